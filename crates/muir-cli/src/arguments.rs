@@ -1,0 +1,122 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use muir::Destination;
+use muir::settings::{Toml, Value};
+
+/// Evolves small neural controllers for agents and robots. To begin: muir run ant
+#[derive(Parser)]
+#[command(name = "muir", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the presets, tasks, controllers and optimisers
+    List,
+    /// Print a preset as commented TOML, to edit and run
+    Init {
+        /// A name from `muir list`
+        name: String,
+    },
+    /// Evolve a controller
+    Run(Run),
+    /// Go on with a run after a stop or a crash, or with a larger budget
+    Resume(Resume),
+    /// Score a champion on fresh episodes
+    Eval(Eval),
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A preset's name or a .toml file
+    pub experiment: PathBuf,
+    /// The source of all randomness
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub seed: Option<u64>,
+    /// Start from this champion
+    #[arg(long, value_name = "CHAMPION")]
+    pub from: Option<String>,
+    #[command(flatten)]
+    pub out: Out,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Resume {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// A champion.json, or a run's folder
+    pub champion: PathBuf,
+    /// Episodes to play [default: 100, or 1 where they are all alike]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub episodes: Option<u64>,
+    /// Picks the episodes [default: the seed of the champion's run]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub seed: Option<u64>,
+    /// Write every step here
+    #[arg(long, value_name = "FILE.csv")]
+    pub trace: Option<PathBuf>,
+    /// Write a report with a replay here
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Out {
+    /// The folder for the results [default: a new one in runs/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace the results that the folder holds
+    #[arg(long, requires = "out")]
+    overwrite: bool,
+}
+
+impl Out {
+    pub fn destination(&self) -> Destination {
+        match self.out.clone() {
+            None => Destination::Inside("runs".into()),
+            Some(path) if self.overwrite => Destination::Overwrite(path),
+            Some(path) => Destination::At(path),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Change a setting, such as optimizer.population=100; repeatable
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = assignment)]
+    pub overrides: Vec<(String, Toml)>,
+    /// Worker threads; the result does not depend on them [default: one per core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn assignment(text: &str) -> muir::Result<(String, Toml)> {
+    muir::experiment::parse_assignment(text).map(|(key, value)| (key.into(), value))
+}
+
+/// A count as settings take it: 250000, 250_000 or 2.5e5.
+fn count(text: &str) -> Result<u64, String> {
+    let value = text.parse().map(Toml::Integer).or_else(|_| text.parse()).ok();
+    value
+        .and_then(|value| u64::read(&value).ok()?)
+        .ok_or_else(|| format!("expected {}", u64::accepts(None)))
+}

@@ -1,0 +1,37 @@
+//! Results go to stdout, and everything else to stderr.
+
+use std::io::{ErrorKind, Write};
+
+use muir::{Error, Result};
+use serde::Serialize;
+
+/// Prints a result. A reader that has gone, as after `| head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{}", text.trim_end()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Write { path: "stdout".into(), cause })
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&serde_json::to_string_pretty(value).map_err(|cause| Error::Failed(cause.to_string()))?)
+}
+
+/// Writes to stderr. A closed terminal must not stop a run from saving itself.
+pub fn note(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// Indented rows, with each column as wide as its widest cell.
+pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    let widths: [usize; N] =
+        std::array::from_fn(|i| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells: String =
+            row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        cells.trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}

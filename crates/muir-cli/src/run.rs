@@ -1,0 +1,114 @@
+//! `muir run` and `muir resume`.
+
+use std::path::Path;
+
+use muir::search::StopReason;
+use muir::text::{grouped, rounded};
+use muir::{Champion, Error, Experiment, Outcome, Registry, Result, Run, Summary, with_threads};
+use serde::Serialize;
+
+use crate::arguments::{self, Common};
+use crate::output::{note, print, print_json, table};
+use crate::progress::Meter;
+use crate::signals::Signals;
+
+pub fn run(arguments: &arguments::Run, signals: &Signals) -> Result<()> {
+    let mut experiment =
+        Experiment::open(&arguments.experiment)?.set_all(&arguments.common.overrides);
+    if let Some(seed) = arguments.seed {
+        experiment = experiment.set("seed", seed as i64);
+    }
+    if let Some(champion) = &arguments.from {
+        let in_folder = if Path::new(champion).is_dir() {
+            format!("/{}", Champion::FILE)
+        } else {
+            String::new()
+        };
+        experiment = experiment.set("start", format!("{champion}{in_folder}"));
+    }
+    let setup = experiment.build()?;
+    execute(&arguments.common, signals, || Run::create(setup, &arguments.out.destination()))
+}
+
+pub fn resume(arguments: &arguments::Resume, signals: &Signals) -> Result<()> {
+    let open = || Run::resume(&arguments.folder, &arguments.common.overrides, Registry::default());
+    execute(&arguments.common, signals, open)
+}
+
+fn execute(
+    common: &Common,
+    signals: &Signals,
+    open: impl FnOnce() -> Result<Run> + Send,
+) -> Result<()> {
+    let cancel = signals.listen()?;
+    with_threads(common.threads, || {
+        let run = open()?;
+        let (folder, setup) = (run.path().to_owned(), run.setup());
+        note(&format!(
+            "Evolving {} with seed {} in {}",
+            setup.name(),
+            setup.rules().seed,
+            folder.display()
+        ));
+        let (stop, fitness) =
+            (setup.rules().stop.clone(), setup.model.simulator.spec().fitness.clone());
+
+        let mut meter = Meter::new();
+        let outcome = run.execute(cancel, |progress| {
+            let spent = [
+                progress.evaluations as f64 / stop.evaluations.0 as f64,
+                progress.generations as f64 / stop.generations.0 as f64,
+                progress.steps as f64 / stop.steps.0 as f64,
+                progress.seconds / stop.seconds,
+            ];
+            meter.update(spent.into_iter().fold(0.0, f64::max), || {
+                let best = progress
+                    .champion
+                    .as_ref()
+                    .map_or("–".into(), |best| rounded(best.validation_fitness));
+                let (evaluations, generations) =
+                    (grouped(progress.evaluations), grouped(progress.generations));
+                format!("{fitness} {best} | generation {generations} | {evaluations} evaluations")
+            });
+        });
+        drop(meter);
+
+        let interrupted = match &outcome {
+            Ok(outcome) => outcome.summary.stop == StopReason::Interrupted,
+            Err(error) => matches!(error, Error::Interrupted),
+        };
+        if interrupted {
+            note(&format!("Stopped and saved. Go on with: muir resume {}", folder.display()));
+        }
+        show(&outcome?, &fitness, &folder, common.json)?;
+        if interrupted { Err(Error::Interrupted) } else { Ok(()) }
+    })
+}
+
+fn show(outcome: &Outcome, fitness: &str, folder: &Path, json: bool) -> Result<()> {
+    #[derive(Serialize)]
+    struct Printed<'a> {
+        #[serde(flatten)]
+        summary: &'a Summary,
+        champion: &'a str,
+        report: &'a str,
+    }
+    let summary = &outcome.summary;
+    let [champion, report] =
+        [Champion::FILE, Run::REPORT].map(|name| folder.join(name).display().to_string());
+    if json {
+        return print_json(&Printed { summary, champion: &champion, report: &report });
+    }
+
+    let mut rows = crate::eval::rows(&outcome.test, fitness);
+    let rate = grouped((summary.evaluations as f64 / summary.seconds) as u64);
+    let spent =
+        format!("{} in {:.2} s ({rate} a second)", grouped(summary.evaluations), summary.seconds);
+    rows.push(["evaluations".into(), spent]);
+    for (label, count) in [("restarts", summary.restarts), ("not finite", summary.non_finite)] {
+        rows.extend((count > 0).then(|| [label.into(), grouped(count)]));
+    }
+    rows.extend([["champion".into(), champion], ["report".into(), report]]);
+    let verdict = if summary.solved { "Solved" } else { "Not solved" };
+    print(&format!("{verdict}: the search {}.\n{}", summary.stop, table(&rows)))
+}

@@ -1,0 +1,107 @@
+//! `champion.json`: an evolved controller that stands alone.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::interface::Interface;
+use crate::settings::{Copies, Table};
+use crate::{files, limits};
+
+const NAME: &str = "muir-champion";
+/// The version that this release writes, and the latest that it reads.
+const VERSION: u64 = 1;
+
+/// An evolved controller, with the task that it was trained on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Champion {
+    #[serde(flatten)]
+    pub(crate) format: Format,
+    /// The seed of its run.
+    pub seed: u64,
+    /// Evaluations spent when it was found.
+    pub evaluations: u64,
+    /// Its fitness in training.
+    pub fitness: f64,
+    /// Its fitness on the validation episodes.
+    pub validation_fitness: f64,
+    /// Whether it solved the task on those.
+    pub solved: bool,
+    /// The task's settings.
+    pub task: Table,
+    /// The controller's settings.
+    pub controller: Table,
+    /// Its inputs and outputs, with their scaling.
+    pub interface: Interface,
+    /// Its genes.
+    pub parameters: Vec<f32>,
+    /// The files that the task read.
+    pub(crate) inputs: Copies,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Format {
+    format: String,
+    version: u64,
+}
+
+impl Default for Format {
+    fn default() -> Self {
+        Self { format: NAME.into(), version: VERSION }
+    }
+}
+
+impl Champion {
+    /// Reads a champion file, or the champion of a run folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let path = if path.is_dir() { &path.join(Self::FILE) } else { path };
+        Self::parse(&files::read_text(path, limits::CHAMPION_BYTES)?)
+            .map_err(|problem| Error::in_file(path, problem))
+    }
+
+    /// Its name in a run folder.
+    pub const FILE: &str = "champion.json";
+
+    /// Writes it, replacing the file atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        files::replace(
+            path,
+            serde_json::to_string_pretty(self).map_err(Error::writing(path))? + "\n",
+        )
+    }
+
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        let unreadable = |cause| format!("not a whole Muir champion: {cause}");
+        let Format { format, version } = serde_json::from_str(text).map_err(unreadable)?;
+        if format != NAME || version == 0 {
+            return Err(format!(
+                "not a Muir champion: its format is {format:?}, version {version}"
+            ));
+        }
+        if version > VERSION {
+            return Err(format!(
+                "this champion has format version {version}, and this release of Muir reads up to \
+                 version {VERSION}; upgrade Muir"
+            ));
+        }
+        let champion: Self = serde_json::from_str(text).map_err(unreadable)?;
+        champion
+            .interface
+            .fault()
+            .map_or(Ok(champion), |fault| Err(format!("its interface is unusable: {fault}")))
+    }
+
+    pub(crate) fn check_length(&self, needed: RangeInclusive<usize>) -> Result<()> {
+        let (has, needs) = (self.parameters.len(), needed.start());
+        match needed.contains(&has) {
+            true => Ok(()),
+            false => Err(Error::Input(format!(
+                "the champion has {has} parameters, but its controller needs {needs}"
+            ))),
+        }
+    }
+}

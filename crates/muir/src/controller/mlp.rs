@@ -1,0 +1,84 @@
+//! A multilayer perceptron.
+//!
+//! The genes are, layer by layer and node by node: the bias, then a weight per node of the layer
+//! before.
+
+use std::iter::repeat_n;
+
+use super::{Activation, Controller, ControllerSettings, Graph, Layout};
+use super::{choose_actions, scale_observations};
+use crate::error::Result;
+use crate::interface::Interface;
+use crate::lanes::{Math, dense};
+use crate::{limits, settings};
+
+settings! {
+    /// A feed-forward network of fully connected layers.
+    pub struct MlpSettings {
+        /// Nodes in each hidden layer. With none, the outputs read the inputs.
+        hidden: Vec<usize> = vec![16], in 1..=limits::NODES;
+        /// The hidden nodes' activation.
+        activation: Activation = Activation::Tanh;
+        /// Squashes the output behind a continuous action.
+        output: Activation = Activation::Tanh;
+        /// Whether each node has a bias.
+        bias: bool = true;
+    }
+}
+
+impl ControllerSettings for MlpSettings {
+    type Controller = Mlp;
+
+    fn build(&mut self, interface: &Interface) -> Result<Mlp> {
+        let ends = [interface.observations.len(), interface.outputs().count()];
+        let layers = [&ends[..1], &self.hidden, &ends[1..]].concat();
+        Ok(Mlp { settings: self.clone(), interface: interface.clone(), layers })
+    }
+}
+
+/// The network. Its memory is the value of each node, layer by layer; for outputs, the sum.
+pub struct Mlp {
+    settings: MlpSettings,
+    interface: Interface,
+    /// Nodes in each layer, inputs and outputs included.
+    layers: Vec<usize>,
+}
+
+impl Controller for Mlp {
+    fn layout(&self) -> Layout {
+        let bias = usize::from(self.settings.bias);
+        let genes = self.layers.windows(2).map(|pair| (bias + pair[0]) * pair[1]).sum();
+        Layout { genes, memory: self.layers.iter().sum(), ..Layout::default() }
+    }
+
+    #[inline(always)]
+    fn act<M: Math>(&self, mut genes: &[M], memory: &mut [M], observation: &[M], action: &mut [M]) {
+        let bias = self.settings.bias;
+        let (mut layer, mut later) = memory.split_at_mut(self.layers[0]);
+        scale_observations(&self.interface, observation, layer);
+        for &nodes in &self.layers[1..] {
+            let (weights, next);
+            (weights, genes) = genes.split_at((usize::from(bias) + layer.len()) * nodes);
+            (next, later) = later.split_at_mut(nodes);
+            dense(weights, bias, layer, next);
+            if !later.is_empty() {
+                self.settings.activation.apply(next);
+            }
+            layer = next;
+        }
+        choose_actions(&self.interface, self.settings.output, layer, action);
+    }
+
+    fn graph(&self, genes: &[f32]) -> Graph {
+        let (mut graph, weights) = (Graph::default(), &mut genes.iter().copied());
+        let mut before = graph.add_layer(self.interface.observations.iter().map(|o| &*o.name), 0);
+        for &nodes in &self.settings.hidden {
+            let layer = graph.add_layer(repeat_n("", nodes), before.end);
+            graph.connect(before, layer.clone(), self.settings.bias, weights);
+            before = layer;
+        }
+        let outputs = graph.add_layer(self.interface.outputs().map(|name| &**name), before.end);
+        graph.connect(before, outputs, self.settings.bias, weights);
+        graph
+    }
+}

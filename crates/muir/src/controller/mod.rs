@@ -1,0 +1,69 @@
+//! Controllers: from observations to actions, by way of genes.
+
+mod activation;
+mod erased;
+mod graph;
+mod layer;
+pub mod mlp;
+pub mod rnn;
+
+pub use activation::Activation;
+pub use erased::AnyController;
+pub use graph::{Graph, Link, Node};
+pub use layer::{choose_actions, scale_observations};
+
+use crate::error::Result;
+use crate::interface::Interface;
+use crate::lanes::{Lanes, Math, Noise};
+use crate::settings::Settings;
+
+/// The settings of a kind of controller, and the way from them to the controller.
+pub trait ControllerSettings: Settings {
+    /// What they build.
+    type Controller: Controller;
+
+    /// Checks the settings against the task's interface and fills in those that were left unset.
+    fn build(&mut self, interface: &Interface) -> Result<Self::Controller>;
+}
+
+/// A policy, written once for any number of lanes. Mark the generic methods `#[inline(always)]`.
+pub trait Controller: Send + Sync + 'static {
+    /// How many genes and how much memory it needs.
+    fn layout(&self) -> Layout;
+
+    /// Chooses one agent's actions. `memory` is zero at the start of an episode and kept from step
+    /// to step. Training, evaluation and the replay all call this.
+    fn act<M: Math>(&self, genes: &[M], memory: &mut [M], observation: &[M], action: &mut [M]);
+
+    /// Changes the genes after a step, for the rest of the episode. Called if [`Layout::learns`].
+    #[inline(always)]
+    fn learn<L: Lanes>(&self, _genes: &mut [L], _memory: &mut [L], _feedback: &Feedback<L>) {}
+
+    /// Its nodes and links, for the report.
+    fn graph(&self, _genes: &[f32]) -> Graph {
+        Graph::default()
+    }
+}
+
+/// A controller's sizes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Layout {
+    /// Its genes; none for a scripted controller.
+    pub genes: usize,
+    /// Whether each gene is a bit, held as 0 or 1.
+    pub bits: bool,
+    /// Values that each agent keeps, working space included.
+    pub memory: usize,
+    /// Whether it changes its genes during an episode.
+    pub learns: bool,
+}
+
+/// What a step brought, for a controller that learns.
+pub struct Feedback<L: Lanes> {
+    /// The step's reward.
+    pub reward: L,
+    /// Whether the task ended the episode.
+    pub done: L::Mask,
+    /// Random numbers for this call alone.
+    pub noise: Noise<L>,
+}

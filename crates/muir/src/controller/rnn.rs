@@ -1,0 +1,103 @@
+//! The recurrent network with shortcuts of the FCEA paper (Yang, Horng and Kao, Eq. 1).
+//!
+//! Every hidden and output node reads all inputs and all hidden nodes. The genes are, node by node
+//! (hidden, then output): the bias, a weight per input, a weight per hidden node.
+
+use std::iter::repeat_n;
+
+use super::{Activation, Controller, ControllerSettings, Graph, Layout};
+use super::{choose_actions, scale_observations};
+use crate::error::Result;
+use crate::interface::Interface;
+use crate::lanes::{Math, dense};
+use crate::{choice, limits, settings};
+
+choice! {
+    /// Which hidden state the outputs read.
+    pub enum HiddenState {
+        /// The one just computed from this step's observation.
+        New = "new",
+        /// The one from the step before, as Eq. 1 is printed.
+        Previous = "previous",
+    }
+}
+
+settings! {
+    /// A fully recurrent hidden layer, with shortcuts from the inputs to the outputs.
+    pub struct RnnSettings {
+        /// Hidden nodes.
+        hidden: usize = 5, in 0..=limits::NODES;
+        /// The hidden nodes' activation. The FCEA paper uses "logistic" and "bipolar".
+        activation: Activation = Activation::Logistic;
+        /// Squashes the output behind a continuous action.
+        output: Activation = Activation::Tanh;
+        /// Whether the outputs read this step's hidden state or the one before.
+        outputs_read: HiddenState = HiddenState::New;
+        /// Whether each node has a bias.
+        bias: bool = true;
+    }
+}
+
+impl ControllerSettings for RnnSettings {
+    type Controller = Rnn;
+
+    fn build(&mut self, interface: &Interface) -> Result<Rnn> {
+        let outputs = interface.outputs().count();
+        Ok(Rnn { settings: self.clone(), interface: interface.clone(), outputs })
+    }
+}
+
+/// The network. Its memory is the inputs, the hidden state, the hidden sums and the output sums.
+pub struct Rnn {
+    settings: RnnSettings,
+    interface: Interface,
+    outputs: usize,
+}
+
+impl Rnn {
+    /// The nodes that every node reads: inputs and hidden nodes.
+    #[inline(always)]
+    fn sources(&self) -> usize {
+        self.interface.observations.len() + self.settings.hidden
+    }
+
+    #[inline(always)]
+    fn genes_per_node(&self) -> usize {
+        usize::from(self.settings.bias) + self.sources()
+    }
+}
+
+impl Controller for Rnn {
+    fn layout(&self) -> Layout {
+        let nodes = self.settings.hidden + self.outputs;
+        let genes = nodes * self.genes_per_node();
+        Layout { genes, memory: self.sources() + nodes, ..Layout::default() }
+    }
+
+    #[inline(always)]
+    fn act<M: Math>(&self, genes: &[M], memory: &mut [M], observation: &[M], action: &mut [M]) {
+        let RnnSettings { hidden, activation, output, outputs_read, bias } = self.settings;
+        let (sources, sums) = memory.split_at_mut(self.sources());
+        scale_observations(&self.interface, observation, sources);
+
+        // Outputs that read the previous state are summed along with the hidden nodes.
+        let early = if outputs_read == HiddenState::New { hidden } else { sums.len() };
+        let (early_genes, late_genes) = genes.split_at(early * self.genes_per_node());
+        dense(early_genes, bias, sources, &mut sums[..early]);
+        activation.apply_to(&mut sums[..hidden], &mut sources[observation.len()..]);
+        dense(late_genes, bias, sources, &mut sums[early..]);
+
+        choose_actions(&self.interface, output, &sums[hidden..], action);
+    }
+
+    fn graph(&self, genes: &[f32]) -> Graph {
+        let (mut graph, hidden) = (Graph::default(), self.settings.hidden);
+        let inputs = graph.add_layer(self.interface.observations.iter().map(|o| &*o.name), 0);
+        let middle = graph.add_layer(repeat_n("", hidden), inputs.end);
+        let outputs =
+            graph.add_layer(self.interface.outputs().map(|name| &**name), middle.end + hidden);
+        let weights = &mut genes.iter().copied();
+        graph.connect(0..middle.end, middle.start..outputs.end, self.settings.bias, weights);
+        graph
+    }
+}

@@ -1,0 +1,105 @@
+//! Scoring a champion on fresh episodes.
+
+mod trace;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::champion::Champion;
+use crate::error::{Error, Result};
+use crate::evaluator::{Episodes, Purpose};
+use crate::experiment::layer::Layer;
+use crate::experiment::{Model, Registry};
+use crate::search::EpisodeSettings;
+use crate::settings::{Settings, Table, Toml};
+
+/// How to evaluate a champion.
+#[derive(Clone, Default)]
+pub struct EvalOptions {
+    /// Unset: 100 where episodes are random, or else 1.
+    pub episodes: Option<u64>,
+    /// Unset: the seed of its run, which gives the episodes of that run's test.
+    pub seed: Option<u64>,
+    /// Changes to the task, by dotted keys.
+    pub overrides: Vec<(String, Toml)>,
+    /// The kinds that the champion may name.
+    pub registry: Registry,
+}
+
+/// A champion and the episodes to try it on.
+#[derive(Clone)]
+pub struct Evaluation {
+    /// Its task and controller.
+    pub model: Model,
+    pub(crate) genome: Vec<f32>,
+    pub(crate) episodes: Episodes,
+}
+
+/// A champion's results on fresh episodes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    /// How many.
+    pub episodes: usize,
+    /// Their mean fitness.
+    pub fitness: f64,
+    /// Its standard error; none for one episode.
+    pub fitness_error: Option<f64>,
+    /// The share that were successes.
+    pub success_rate: f64,
+    /// Their mean length.
+    pub steps: f64,
+    /// The means of the task's other measurements.
+    pub metrics: BTreeMap<String, f64>,
+    /// The seed that they came from.
+    pub seed: u64,
+}
+
+impl Evaluation {
+    /// Rebuilds the champion's task and controller.
+    pub fn new(champion: &Champion, options: &EvalOptions) -> Result<Self> {
+        let mut overrides = Layer::new(Table::new());
+        for (key, value) in &options.overrides {
+            if key.split('.').next() != Some("task") {
+                return Err(Error::setting(
+                    key,
+                    "only the keys of `task` can change for an evaluation",
+                ));
+            }
+            overrides.set(key, value.clone());
+        }
+        let model = Model::of_champion(champion, &options.registry, overrides)?;
+
+        let mut counts = EpisodeSettings::default();
+        if let Some(count) = options.episodes {
+            let checked = counts.set("test", &Toml::Integer(count.try_into().unwrap_or(i64::MAX)));
+            checked.transpose().map_err(|error| error.within("episodes"))?;
+        }
+        counts.complete(model.simulator.spec().random);
+        let (seed, count) = (options.seed.unwrap_or(champion.seed), counts.test.unwrap_or(1));
+        let episodes = Episodes { seed, purpose: Purpose::Test, count };
+        Ok(Self { model, genome: champion.parameters.clone(), episodes })
+    }
+
+    /// Plays the episodes.
+    pub fn run(&self) -> Result<Results> {
+        let Episodes { seed, count, .. } = self.episodes;
+        let outcomes = self.model.simulator.play(&self.genome, self.episodes)?;
+        let score = outcomes.score(0..count);
+        let mean = |value: &dyn Fn(usize) -> f64| (0..count).map(value).sum::<f64>() / count as f64;
+        let spread =
+            mean(&|episode| (f64::from(outcomes.fitness(episode)) - score.fitness).powi(2));
+        let metrics = self.model.simulator.spec().metrics.iter().enumerate();
+        Ok(Results {
+            episodes: count,
+            fitness: score.fitness,
+            fitness_error: (count > 1).then(|| (spread / (count - 1) as f64).sqrt()),
+            success_rate: score.success_rate,
+            steps: score.steps as f64 / count as f64,
+            metrics: metrics
+                .map(|(i, name)| (name.clone(), mean(&|e| outcomes.metrics(e)[i].into())))
+                .collect(),
+            seed,
+        })
+    }
+}

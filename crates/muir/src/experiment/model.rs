@@ -1,0 +1,131 @@
+//! A task with a controller, and the settings that made them.
+
+use super::layer::{Layer, merge};
+use super::{Registry, Section};
+use crate::champion::Champion;
+use crate::error::{Error, Result};
+use crate::interface::Interface;
+use crate::rollout::Simulator;
+use crate::search::Best;
+use crate::settings::{Base, Copies, Table};
+
+/// A task with a controller, and the settings that made them.
+#[derive(Clone)]
+pub struct Model {
+    /// Scores genomes.
+    pub simulator: Simulator,
+    /// The task's settings.
+    pub task: Section,
+    /// The controller's settings.
+    pub controller: Section,
+    interface: Interface,
+    pub(super) copies: Copies,
+}
+
+impl Model {
+    /// With a `champion`, the controller is that champion's, scaling included.
+    pub(crate) fn new(
+        registry: &Registry,
+        layers: &[Layer],
+        champion: Option<&Champion>,
+    ) -> Result<Self> {
+        let (table, mut inputs) = merge("task", layers)?;
+        let (task, task_section) = registry.task(table, &mut inputs)?;
+
+        let needed = &task.spec().interface;
+        let interface = champion.map_or(needed, |champion| &champion.interface).clone();
+        if !interface.fits(needed) {
+            let count = |i: &Interface| {
+                format!("{} inputs and {} outputs", i.observations.len(), i.outputs().count())
+            };
+            let (has, needs) = (count(&interface), count(needed));
+            return Err(Error::Input(format!(
+                "the champion does not fit this task: it has {has}, and the task needs {needs} of the same kinds"
+            )));
+        }
+
+        let mut defaults = vec![Layer::new(toml::toml! { controller = { kind = "mlp" } })];
+        defaults.push(Layer::new(task.spec().defaults.clone()));
+        defaults.extend(champion.map(|champion| {
+            Layer::new(Table::from_iter([(
+                "controller".into(),
+                champion.controller.clone().into(),
+            )]))
+        }));
+        let (table, _) = merge("controller", defaults.iter().chain(layers))?;
+        let (controller, controller_section) = registry.controller(table, &interface)?;
+        let simulator = Simulator::new(task, controller)?;
+        if let Some(champion) = champion {
+            check_champion(champion, registry, &controller_section, &simulator)?;
+        }
+        let copies = inputs.copies;
+        Ok(Self {
+            simulator,
+            task: task_section,
+            controller: controller_section,
+            interface,
+            copies,
+        })
+    }
+
+    /// The model that a champion was trained in, with some of the task's settings changed.
+    pub(crate) fn of_champion(
+        champion: &Champion,
+        registry: &Registry,
+        overrides: Layer,
+    ) -> Result<Self> {
+        let stored = |task: Table| Layer {
+            base: Base::Copies(champion.inputs.clone()),
+            ..Layer::new(Table::from_iter([("task".into(), task.into())]))
+        };
+        let mut task = champion.task.clone();
+        if overrides.table.contains_key("task") {
+            // A value that followed from the other settings, such as a step limit, follows them anew.
+            task.retain(|key, value| {
+                let mut without = champion.task.clone();
+                without.remove(key);
+                let layer = stored(without);
+                let rebuilt = merge("task", [&layer])
+                    .and_then(|(table, mut inputs)| registry.task(table, &mut inputs));
+                !rebuilt.is_ok_and(|(_, section)| {
+                    section.derived.contains(&key) && section.table().get(key) == Some(value)
+                })
+            });
+        }
+        Self::new(registry, &[stored(task), overrides], Some(champion))
+    }
+
+    /// A genome with all that it needs to stand alone.
+    pub fn champion(&self, best: &Best, seed: u64) -> Champion {
+        Champion {
+            format: Default::default(),
+            seed,
+            evaluations: best.evaluations,
+            fitness: best.fitness,
+            validation_fitness: best.validation_fitness,
+            solved: best.solved,
+            task: self.task.table(),
+
+            controller: self.controller.table(),
+            interface: self.interface.clone(),
+            parameters: best.genes.clone(),
+            inputs: self.copies.clone(),
+        }
+    }
+}
+
+fn check_champion(
+    champion: &Champion,
+    registry: &Registry,
+    built: &Section,
+    simulator: &Simulator,
+) -> Result<()> {
+    let (_, stored) = registry.controller(champion.controller.clone(), &champion.interface)?;
+    if let Some((stored, _)) = stored.fields.iter().zip(&built.fields).find(|(a, b)| a != b) {
+        let value = stored.value.as_ref().map(ToString::to_string).unwrap_or_default();
+        let problem =
+            format!("the champion was trained with {value}, and its genes fit nothing else");
+        return Err(Error::setting(built.dotted(stored.key), problem));
+    }
+    champion.check_length(simulator.genes()..=simulator.genes())
+}

@@ -1,0 +1,147 @@
+//! The kinds of task, controller and optimiser that an experiment can name.
+
+use std::sync::Arc;
+
+use super::section::Section;
+use crate::controller::{self, AnyController, ControllerSettings};
+use crate::error::{Error, Result};
+use crate::interface::Interface;
+use crate::optimizer::{self, AnyOptimizer, Optimizer, Space};
+use crate::rollout::AnyTask;
+use crate::settings::{Field, Inputs, Settings, Table, Toml, one_line};
+use crate::task::{self, TaskSettings};
+use crate::text::suggest;
+
+/// Builds a thing from its settings, and gives those back with none left unset.
+type Built<T> = Result<(T, Vec<Field>)>;
+type BuildTask = dyn Fn(&Table, &mut Inputs) -> Built<AnyTask> + Send + Sync;
+type BuildController = dyn Fn(&Table, &Interface) -> Built<AnyController> + Send + Sync;
+type BuildOptimizer = dyn Fn(&Table, Space) -> Built<AnyOptimizer> + Send + Sync;
+
+/// The kinds that an experiment can name. The default has all that are built in.
+#[derive(Clone)]
+pub struct Registry {
+    tasks: Vec<(Kind, Arc<BuildTask>)>,
+    controllers: Vec<(Kind, Arc<BuildController>)>,
+    optimizers: Vec<(Kind, Arc<BuildOptimizer>)>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self { tasks: Vec::new(), controllers: Vec::new(), optimizers: Vec::new() }
+            .with_task::<task::ant::AntSettings>("ant")
+            .with_controller::<controller::rnn::RnnSettings>("rnn")
+            .with_controller::<controller::mlp::MlpSettings>("mlp")
+            .with_optimizer::<optimizer::fcea::Fcea>("fcea")
+    }
+}
+
+/// A kind, described.
+#[derive(Clone, Debug)]
+pub struct Kind {
+    /// The value of `kind` that picks it.
+    pub name: String,
+    /// What it is.
+    pub doc: String,
+    /// Its settings, with their defaults.
+    pub fields: Vec<Field>,
+}
+
+impl Kind {
+    pub(super) fn of<S: Settings>(name: &str) -> Self {
+        Self { name: name.into(), doc: one_line(S::DOC), fields: S::default().fields() }
+    }
+}
+
+crate::settings! {
+    /// A task that the program defines.
+    struct NoSettings {}
+}
+
+impl Registry {
+    /// Adds a kind of task. It hides an earlier one of the same name, as do the others below.
+    #[must_use]
+    pub fn with_task<S: TaskSettings>(mut self, kind: &str) -> Self {
+        let build = |table: &Table, inputs: &mut Inputs| {
+            let mut settings = S::from_table(table)?;
+            Ok((AnyTask::new(settings.build(inputs)?)?, settings.fields()))
+        };
+        self.tasks.push((Kind::of::<S>(kind), Arc::new(build)));
+        self
+    }
+
+    /// Adds a task that has no settings.
+    #[must_use]
+    pub fn with_fixed_task(mut self, kind: &str, task: AnyTask) -> Self {
+        let build = move |table: &Table, _: &mut Inputs| {
+            Ok((task.clone(), NoSettings::from_table(table)?.fields()))
+        };
+        self.tasks.push((Kind::of::<NoSettings>(kind), Arc::new(build)));
+        self
+    }
+
+    /// Adds a kind of controller.
+    #[must_use]
+    pub fn with_controller<S: ControllerSettings>(mut self, kind: &str) -> Self {
+        let build = |table: &Table, interface: &Interface| {
+            let mut settings = S::from_table(table)?;
+            Ok((AnyController::new(settings.build(interface)?), settings.fields()))
+        };
+        self.controllers.push((Kind::of::<S>(kind), Arc::new(build)));
+        self
+    }
+
+    /// Adds a kind of optimiser.
+    #[must_use]
+    pub fn with_optimizer<O: Optimizer>(mut self, kind: &str) -> Self {
+        let build = |table: &Table, space: Space| {
+            let optimizer = AnyOptimizer::new(O::from_table(table)?, space)?;
+            let fields = optimizer.fields();
+            Ok((optimizer, fields))
+        };
+        self.optimizers.push((Kind::of::<O>(kind), Arc::new(build)));
+        self
+    }
+
+    /// The kinds of `task`, `controller` and `optimizer`.
+    pub fn kinds(&self) -> [(&'static str, Vec<&Kind>); 3] {
+        [
+            ("task", self.tasks.iter().map(|entry| &entry.0).collect()),
+            ("controller", self.controllers.iter().map(|entry| &entry.0).collect()),
+            ("optimizer", self.optimizers.iter().map(|entry| &entry.0).collect()),
+        ]
+    }
+
+    pub(crate) fn task(&self, table: Table, inputs: &mut Inputs) -> Result<(AnyTask, Section)> {
+        build("task", &self.tasks, table, |build, table| build(table, inputs))
+    }
+
+    pub(crate) fn controller(
+        &self,
+        table: Table,
+        interface: &Interface,
+    ) -> Result<(AnyController, Section)> {
+        build("controller", &self.controllers, table, |build, table| build(table, interface))
+    }
+
+    pub(crate) fn optimizer(&self, table: Table, space: Space) -> Result<(AnyOptimizer, Section)> {
+        build("optimizer", &self.optimizers, table, |build, table| build(table, space))
+    }
+}
+
+fn build<B: ?Sized, T>(
+    section: &'static str,
+    entries: &[(Kind, Arc<B>)],
+    mut table: Table,
+    call: impl FnOnce(&B, &Table) -> Built<T>,
+) -> Result<(T, Section)> {
+    let name = table.remove("kind");
+    let text = name.as_ref().and_then(Toml::as_str);
+    let Some((kind, builder)) = entries.iter().rfind(|entry| Some(&*entry.0.name) == text) else {
+        let hint = suggest(text.unwrap_or(""), entries.iter().map(|entry| &*entry.0.name));
+        let problem = name.map_or("missing".into(), |name| format!("unknown kind {name}"));
+        return Err(Error::setting("kind", format!("{problem}; {hint}")).within(section));
+    };
+    let (thing, fields) = call(builder, &table).map_err(|error| error.within(section))?;
+    Ok((thing, Section::of_kind(section, kind, fields, &table)))
+}

@@ -1,0 +1,104 @@
+//! Elementary functions from exactly rounded operations, so that every CPU gives the same bits.
+
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E};
+
+use super::{Bits, Lanes, Math};
+
+/// Adding 1.5 × 2²³ rounds to a whole number and leaves it in the low bits.
+const ROUND: f32 = 12_582_912.0;
+/// The same, with the bias of a float's exponent added.
+const ROUND_BIASED: f32 = ROUND + 127.0;
+/// What `f32` drops from ln 2 and from π/2.
+const LN_2_REST: f32 = -1.904_654_2e-9;
+const FRAC_PI_2_REST: f32 = -4.371_139e-8;
+
+/// Horner's rule, highest power first.
+#[inline(always)]
+fn polynomial<M: Math, const N: usize>(x: M, coefficients: [f32; N]) -> M {
+    let mut sum = M::splat(coefficients[0]);
+    for &coefficient in &coefficients[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
+
+/// The whole number n nearest to `x * factor`, and 2ⁿ.
+#[inline(always)]
+fn nearest_power_of_two<M: Math>(x: M, factor: f32) -> (M, M) {
+    let rounded = x.mul_add(factor, ROUND_BIASED);
+    (rounded - ROUND_BIASED, M::from_bits(rounded.to_bits().shift_left(23)))
+}
+
+/// eˣ within a relative 2e-7. `x` is limited to ±87, so the result is never 0, subnormal or infinite.
+#[inline(always)]
+pub fn exp<M: Math>(x: M) -> M {
+    let x = x.clamp(-87.0, 87.0);
+    let (n, power) = nearest_power_of_two(x, LOG2_E);
+    let r = n.mul_add(-LN_2_REST, n.mul_add(-LN_2, x));
+    let taylor = [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
+    polynomial(r, taylor) * power
+}
+
+/// e^(−slope·x) as `power * above / below`, which lets a sigmoid do with one division.
+///
+/// For |r| ≤ ½, 2ʳ ≈ (c + kr + r²) / (c − kr + r²); c and k minimise the largest relative error,
+/// 5e-7. The exponent is limited to ±30, which keeps subnormal numbers out of later products.
+#[inline(always)]
+fn decay<M: Math>(x: M, slope: f32) -> (M, M, M) {
+    const C: f32 = 25.039_106;
+    const K: f32 = 8.677_839;
+    let x = x.clamp(-30.0 / slope, 30.0 / slope);
+    let (n, power) = nearest_power_of_two(x, -slope * LOG2_E);
+    let r = x.mul_add(-slope * LOG2_E, -n);
+    let even = r.mul_add(r, C);
+    (power, r.mul_add(K, even), r.mul_add(-K, even))
+}
+
+/// 1 / (1 + e⁻ˣ), within 3e-7.
+#[inline(always)]
+pub fn logistic<M: Math>(x: M) -> M {
+    let (power, above, below) = decay(x, 1.0);
+    below / power.mul_add(above, below)
+}
+
+/// tanh x, within 4e-7.
+#[inline(always)]
+pub fn tanh<M: Math>(x: M) -> M {
+    let (power, above, below) = decay(x, 2.0);
+    (-power).mul_add(above, below) / power.mul_add(above, below)
+}
+
+/// sin x and cos x, within 2e-7 for |x| up to 10,000.
+#[inline(always)]
+pub fn sin_cos<M: Math>(x: M) -> (M, M) {
+    // x = quarter turns × π/2 + r
+    let rounded = x.mul_add(FRAC_2_PI, ROUND);
+    let turns = rounded - ROUND;
+    let r = turns.mul_add(-FRAC_PI_2_REST, turns.mul_add(-FRAC_PI_2, x));
+    let square = r * r;
+    let odd = polynomial(square, [1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0]);
+    let sin = (r * square).mul_add(odd, r);
+    let cos = polynomial(square, [1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0]);
+
+    // An odd quarter turn swaps the two; the next bit of the count gives the signs.
+    let count = rounded.to_bits();
+    let swap = M::from_bits((count & 1.into()).shift_left(30)).gt(0.0);
+    let sin_sign = (count & 2.into()).shift_left(30);
+    let cos_sign = (count.wrapping_add(1.into()) & 2.into()).shift_left(30);
+    (
+        M::from_bits(M::select(swap, cos, sin).to_bits() ^ sin_sign),
+        M::from_bits(M::select(swap, sin, cos).to_bits() ^ cos_sign),
+    )
+}
+
+/// ln x for a positive, normal `x`, within a relative 3e-7.
+#[inline(always)]
+pub fn ln<L: Lanes>(x: L) -> L {
+    // x = 2ⁿ m with m in [√½, √2), and ln m = 2 artanh s with s = (m − 1) / (m + 1).
+    let low = FRAC_1_SQRT_2.to_bits();
+    let shifted = x.to_bits().wrapping_add((1f32.to_bits() - low).into());
+    let n = L::from_index(shifted.shift_right(23)) - 127.0;
+    let m = L::from_bits((shifted & 0x007f_ffff.into()).wrapping_add(low.into()));
+    let s = (m - 1.0) / (m + 1.0);
+    n.mul_add(LN_2, s * polynomial(s * s, [2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0]))
+}

@@ -1,0 +1,159 @@
+use statrs::distribution::{Cauchy, ContinuousCDF, Normal, Uniform};
+
+use super::fill::Distribution;
+use super::*;
+
+fn backends() -> Vec<Backend> {
+    InstructionSet::available().into_iter().flat_map(|set| [set.narrow(), set.wide()]).collect()
+}
+
+/// 6,400 evenly spaced values.
+fn span(low: f32, high: f32) -> Vec<f32> {
+    (0..6400).map(|i| low + (high - low) * i as f32 / 6399.0).collect()
+}
+
+/// Maps a function over `$inputs` on every backend, and checks that all give the same bits.
+macro_rules! on_all_backends {
+    ($inputs:expr, |$x:ident: $lanes:ident| $body:expr) => {{
+        let run = |backend: Backend| {
+            let mut values: Vec<f32> = $inputs.clone();
+            dispatch!(backend, $lanes => {
+                for chunk in values.chunks_exact_mut(<$lanes>::LEN) {
+                    let $x: $lanes = bytemuck::pod_read_unaligned(bytemuck::cast_slice(chunk));
+                    let result: $lanes = $body;
+                    chunk.copy_from_slice(result.lanes());
+                }
+            });
+            values
+        };
+        let bits = |values: &[f32]| -> Vec<_> {
+            values.iter().map(|v| (!v.is_nan()).then(|| v.to_bits())).collect()
+        };
+        let expected = run(f32::BACKEND);
+        for backend in backends() {
+            assert_eq!(bits(&run(backend)), bits(&expected), "{backend:?}");
+        }
+        expected
+    }};
+}
+
+fn worst_error(inputs: &[f32], outputs: &[f32], error: impl Fn(f64, f64) -> f64) -> f64 {
+    assert!(outputs.iter().all(|y| y.is_finite()));
+    inputs.iter().zip(outputs).map(|(&x, &y)| error(x.into(), y.into()).abs()).fold(0.0, f64::max)
+}
+
+#[test]
+fn exp_and_ln_meet_their_stated_error() {
+    let x = span(-87.0, 87.0);
+    let y = on_all_backends!(x, |x: L| exp(x));
+    assert!(worst_error(&x, &y, |x, y| y / x.exp() - 1.0) < 2e-7);
+    for x in [y, span(0.5, 2.0)] {
+        let y = on_all_backends!(x, |x: L| ln(x));
+        assert!(worst_error(&x, &y, |x, y| (y - x.ln()) / x.ln().abs().max(1e-30)) < 3e-7);
+    }
+}
+
+#[test]
+fn sigmoids_meet_their_stated_error() {
+    for x in [span(-3.0, 3.0), span(-50.0, 50.0), span(-1e30, 1e30)] {
+        let y = on_all_backends!(x, |x: L| logistic(x));
+        assert!(worst_error(&x, &y, |x, y| y - 1.0 / (1.0 + (-x).exp())) < 3e-7);
+        assert!(y.iter().all(|y| y.is_normal() && (0.0..=1.0).contains(y)));
+        let y = on_all_backends!(x, |x: L| tanh(x));
+        assert!(worst_error(&x, &y, |x, y| y - x.tanh()) < 4e-7);
+        assert!(y.iter().all(|y| y.abs() <= 1.0));
+    }
+    assert_eq!((logistic(0.0f32), tanh(0.0f32)), (0.5, 0.0));
+}
+
+#[test]
+fn sine_and_cosine_meet_their_stated_error() {
+    for x in [span(-7.0, 7.0), span(-1e4, 1e4)] {
+        let y = on_all_backends!(x, |x: L| sin_cos(x).0);
+        assert!(worst_error(&x, &y, |x, y| y - x.sin()) < 2e-7);
+        let y = on_all_backends!(x, |x: L| sin_cos(x).1);
+        assert!(worst_error(&x, &y, |x, y| y - x.cos()) < 2e-7);
+    }
+}
+
+#[test]
+fn nan_infinity_and_signed_zero_behave_alike_on_every_backend() {
+    let odd = [f32::NAN, f32::INFINITY, -f32::INFINITY, 0.0, -0.0, 1e-42, -1.0, 1.0].repeat(8);
+    assert!(on_all_backends!(odd, |x: L| Math::min(x, 0.0))[0].is_nan());
+    assert!(on_all_backends!(odd, |x: L| Math::max(x, 0.0))[0].is_nan());
+    assert_eq!(on_all_backends!(odd, |x: L| Math::max(L::splat(0.0), x))[0], 0.0);
+    assert_eq!(on_all_backends!(odd, |x: L| Math::min(L::splat(-0.0), x))[0], 0.0);
+    let y = on_all_backends!(odd, |x: L| logistic(x));
+    assert!(y[0].is_nan() && y[1] == 1.0 && y[2] < 1e-12);
+}
+
+#[test]
+fn each_lane_indexes_its_own_array_whatever_its_length() {
+    for len in [1, 3, SHORT_ARRAY, SHORT_ARRAY + 1, 40] {
+        let index: Vec<f32> = (0..128).map(|i| (i * 7 % len) as f32).collect();
+        let found = on_all_backends!(index, |x: L| {
+            let mut array: Vec<L> = (0..len).map(|i| L::splat(i as f32)).collect();
+            let before = L::pick(&array, x.to_index());
+            L::put(&mut array, x.to_index(), before + 100.0);
+            let total = array.iter().fold(L::splat(0.0), |sum, &entry| sum + entry);
+            L::pick(&array, x.to_index()) + total
+        });
+        let total = (len * (len - 1) / 2) as f32;
+        assert_eq!(found, index.iter().map(|i| i + 200.0 + total).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn gather_reads_the_last_entry_past_the_end() {
+    let index = [0.0, 2.0, 1.0, 1e6].repeat(16);
+    let found = on_all_backends!(index, |x: L| L::gather(&[5.0, 6.0, 7.0], x.to_index()));
+    assert_eq!(found, [5.0, 7.0, 6.0, 7.0].repeat(16));
+}
+
+#[test]
+fn threefry_gives_the_known_answers_of_random123() {
+    use random::threefry;
+    assert_eq!(threefry([0; 4], [0u32; 4]), [0x531c7e4f, 0x39491ee5, 0x2c855a92, 0x3d6abf9a]);
+    assert_eq!(threefry([!0; 4], [!0u32; 4]), [0xc4189358, 0x1c9cc83a, 0xd5881c67, 0x6a0a89e0]);
+    let counter = [0x243f6a88u32, 0x85a308d3, 0x13198a2e, 0x03707344];
+    let key = [0xa4093822, 0x299f31d0, 0x082efa98, 0xec4e6c89];
+    assert_eq!(threefry(key, counter), [0x4aa71d8f, 0x734738c2, 0x431fc6a8, 0xae6debf1]);
+}
+
+#[test]
+fn a_filled_number_depends_on_its_position_alone() {
+    for law in [Distribution::Uniform, Distribution::Normal, Distribution::Cauchy] {
+        let mut whole = [0.0; 1000];
+        Key::new(0).fill(f32::BACKEND, law, 0, &mut whole);
+        for backend in backends() {
+            let mut part = [0.0; 700];
+            Key::new(0).fill(backend, law, 131, &mut part);
+            assert_eq!(part, whole[131..831], "{backend:?}");
+        }
+    }
+}
+
+#[test]
+fn random_numbers_follow_their_distributions() {
+    use crate::testing::assert_distributed;
+    let filled = |fill: fn(Key, usize, &mut [f32])| {
+        let mut values = vec![0.0; 100_000];
+        fill(Key::new(7), 0, &mut values);
+        values
+    };
+    let (uniform, normal) = (Uniform::standard(), Normal::standard());
+    assert_distributed(filled(Key::fill_uniform), |x| uniform.cdf(x));
+    assert_distributed(filled(Key::fill_normal), |x| normal.cdf(x));
+    assert_distributed(filled(Key::fill_cauchy), |x| Cauchy::new(0.0, 1.0).unwrap().cdf(x));
+    let mut rng = Key::new(7).rng(0);
+    assert_distributed((0..50_000).map(|_| rng.normal()), |x| normal.cdf(x));
+    assert_distributed((0..50_000).map(|i| Key::new(i).rng(0).uniform()), |x| uniform.cdf(x));
+}
+
+#[test]
+fn the_extreme_random_words_give_finite_numbers() {
+    let extremes = [0, !0, !0, 0];
+    let numbers = [random::normal::<f32>(extremes), random::cauchy::<f32>(extremes)];
+    assert!(numbers.as_flattened().iter().all(|x| x.is_finite()));
+    assert!(random::uniform::<f32>(extremes).iter().all(|&x| 0.0 < x && x < 1.0));
+}

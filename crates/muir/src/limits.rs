@@ -1,0 +1,24 @@
+//! The largest inputs that Muir accepts. Anything larger is refused before it is allocated.
+
+/// Individuals in a population.
+pub const POPULATION: usize = 1_000_000;
+/// Genes in a genome.
+pub const GENES: usize = 1_000_000;
+/// Nodes in one layer of a network.
+pub const NODES: usize = 10_000;
+/// Bytes that an optimiser and one round of its candidates may take.
+pub const SEARCH_BYTES: f64 = 4e9;
+/// Steps in an episode. Up to here `f32` counts them exactly.
+pub const STEPS: u32 = 10_000_000;
+/// Episodes in one evaluation.
+pub const EPISODES: usize = 1_000_000;
+/// Cells in a trail, 4,096 × 4,096. Up to here `f32` indexes them exactly.
+pub const TRAIL_CELLS: usize = 1 << 24;
+/// Bytes in a file of settings.
+pub const SETTINGS_BYTES: u64 = 1_000_000;
+/// Bytes in a file that a task reads.
+pub const INPUT_BYTES: u64 = 64_000_000;
+/// Bytes in a champion, which holds its task's files.
+pub const CHAMPION_BYTES: u64 = 256_000_000;
+/// Worker threads.
+pub const THREADS: usize = 1024;

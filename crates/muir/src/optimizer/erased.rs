@@ -1,0 +1,105 @@
+//! An optimiser behind `dyn`.
+
+use std::sync::Arc;
+
+use super::{Batch, Candidates, Context, Optimizer, Round, Space, Told};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::settings::Field;
+use crate::text::grouped;
+
+/// Any optimiser, with its settings checked against one space.
+#[derive(Clone)]
+pub struct AnyOptimizer {
+    pub(super) method: Arc<dyn Method>,
+    pub(super) space: Arc<Space>,
+    pub(super) population: usize,
+}
+
+impl AnyOptimizer {
+    /// Checks the settings, and that the search fits in memory.
+    pub fn new(mut settings: impl Optimizer, space: Space) -> Result<Self> {
+        let population = settings.prepare(&space)?;
+        let bytes = settings.bytes(space.genes as f64, population as f64);
+        if bytes > limits::SEARCH_BYTES {
+            let (population, genes) = (grouped(population as u64), grouped(space.genes as u64));
+            let (needed, limit) = (bytes / 1e9, limits::SEARCH_BYTES / 1e9);
+            let problem = format!(
+                "{population} individuals of {genes} genes need {needed:.1} GB, past the limit of \
+                 {limit} GB; use fewer individuals or a smaller controller"
+            );
+            return Err(Error::setting("population", problem));
+        }
+        Ok(Self { method: Arc::new(settings), space: Arc::new(space), population })
+    }
+
+    /// Its settings, with none left unset.
+    pub fn fields(&self) -> Vec<Field> {
+        self.method.settings()
+    }
+
+    /// What a restart multiplies the population by, unless the user says otherwise.
+    pub fn restart_growth(&self) -> f64 {
+        self.method.restart_growth()
+    }
+
+    /// The space that it searches.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+}
+
+/// [`Optimizer`] before it has a state.
+pub(super) trait Method: Send + Sync {
+    fn settings(&self) -> Vec<Field>;
+    fn restart_growth(&self) -> f64;
+    fn fits(&self, genes: usize, population: usize) -> bool;
+    fn begin(&self, context: &Context) -> Box<dyn Running>;
+    fn load(&self, state: &[u8]) -> postcard::Result<Box<dyn Running>>;
+}
+
+/// [`Optimizer`] together with its state.
+pub(super) trait Running: Send + Sync {
+    fn ask(&self, context: &Context) -> Round;
+    fn sample(&self, context: &Context, candidates: Candidates);
+    fn tell(&mut self, context: &Context, batch: &Batch) -> Told;
+    fn centre(&self) -> Option<Vec<f32>>;
+    fn save(&self) -> postcard::Result<Vec<u8>>;
+}
+
+impl<O: Optimizer> Method for O {
+    fn settings(&self) -> Vec<Field> {
+        self.fields()
+    }
+    fn restart_growth(&self) -> f64 {
+        O::RESTART_GROWTH
+    }
+    fn fits(&self, genes: usize, population: usize) -> bool {
+        population <= limits::POPULATION
+            && self.bytes(genes as f64, population as f64) <= limits::SEARCH_BYTES
+    }
+    fn begin(&self, context: &Context) -> Box<dyn Running> {
+        Box::new((self.clone(), self.start(context)))
+    }
+    fn load(&self, state: &[u8]) -> postcard::Result<Box<dyn Running>> {
+        Ok(Box::new((self.clone(), postcard::from_bytes::<O::State>(state)?)))
+    }
+}
+
+impl<O: Optimizer> Running for (O, O::State) {
+    fn ask(&self, context: &Context) -> Round {
+        self.0.ask(&self.1, context)
+    }
+    fn sample(&self, context: &Context, candidates: Candidates) {
+        self.0.sample(&self.1, context, candidates);
+    }
+    fn tell(&mut self, context: &Context, batch: &Batch) -> Told {
+        self.0.tell(&mut self.1, context, batch)
+    }
+    fn centre(&self) -> Option<Vec<f32>> {
+        self.0.centre(&self.1)
+    }
+    fn save(&self) -> postcard::Result<Vec<u8>> {
+        postcard::to_stdvec(&self.1)
+    }
+}

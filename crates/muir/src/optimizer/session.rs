@@ -1,0 +1,140 @@
+//! An optimiser at work: its state, the keys of its rounds, and restarts around it.
+
+use serde::{Deserialize, Serialize};
+
+use super::erased::Running;
+use super::{AnyOptimizer, Batch, Candidates, Context, Shape, Space, Told};
+use crate::error::{Error, Result};
+use crate::lanes::Key;
+use crate::settings;
+use crate::settings::Limit;
+
+/// Restarts grow a population to at most this many times its first size.
+const MOST_GROWTH: f64 = 512.0;
+
+settings! {
+    /// When the optimiser starts afresh. The champion is kept.
+    pub struct RestartSettings {
+        /// Restart after this many evaluations without a better score in the present attempt.
+        patience: Limit = Limit::NONE;
+        /// What a restart multiplies the population by. Unset: what suits the optimiser.
+        growth: Option<f64> = None, in 1.0..=10.0;
+    }
+}
+
+/// An optimiser and its state.
+pub struct Session {
+    optimizer: AnyOptimizer,
+    restart: RestartSettings,
+    key: Key,
+    attempt: Attempt,
+    running: Box<dyn Running>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Attempt {
+    /// Rounds told, over all attempts.
+    rounds: u64,
+    restarts: u64,
+    population: usize,
+    /// This attempt's best score, and the evaluations since it.
+    best: f64,
+    stale: u64,
+}
+
+impl Session {
+    /// Starts a search whose random numbers all come from `key`.
+    pub fn new(optimizer: AnyOptimizer, restart: RestartSettings, key: Key) -> Self {
+        let population = optimizer.population;
+        let attempt =
+            Attempt { rounds: 0, restarts: 0, population, best: f64::NEG_INFINITY, stale: 0 };
+        let running = optimizer.method.begin(&context(&optimizer, key, &attempt));
+        Self { optimizer, restart, key, attempt, running }
+    }
+
+    /// The number of candidates in the next round, and the shape of a [`Batch`] for them.
+    pub fn ask(&self) -> (usize, Shape) {
+        let round = self.running.ask(&context(&self.optimizer, self.key, &self.attempt));
+        (round.candidates, Shape { notes: round.notes, ..self.space().shape() })
+    }
+
+    /// Writes some of the next round's candidates.
+    pub fn sample(&self, candidates: Candidates) {
+        self.running.sample(&context(&self.optimizer, self.key, &self.attempt), candidates);
+    }
+
+    /// Takes the scored round, restarts if the search is stuck, and says if a generation is over.
+    pub fn tell(&mut self, batch: &Batch) -> bool {
+        let told = self.running.tell(&context(&self.optimizer, self.key, &self.attempt), batch);
+        let (attempt, best) = (&mut self.attempt, batch.fitness(batch.best()));
+        attempt.rounds += 1;
+        attempt.stale = if best > attempt.best { 0 } else { attempt.stale + batch.len() as u64 };
+        attempt.best = attempt.best.max(best);
+        match told {
+            Told::MidGeneration => return false,
+            Told::Generation if attempt.stale < self.restart.patience.0 => {}
+            Told::Generation | Told::Converged => self.start_afresh(),
+        }
+        true
+    }
+
+    fn start_afresh(&mut self) {
+        let AnyOptimizer { method, space, population: first } = &self.optimizer;
+        let Attempt { rounds, restarts, population, .. } = self.attempt;
+        let growth = self.restart.growth.unwrap_or(method.restart_growth());
+        let grown = (population as f64 * growth).ceil().min(*first as f64 * MOST_GROWTH) as usize;
+        let population = if method.fits(space.genes, grown) { grown } else { population };
+        self.attempt = Attempt {
+            rounds,
+            restarts: restarts + 1,
+            population,
+            best: f64::NEG_INFINITY,
+            stale: 0,
+        };
+        self.running = method.begin(&context(&self.optimizer, self.key, &self.attempt));
+    }
+
+    /// The middle of the search distribution, if it has one.
+    pub fn centre(&self) -> Option<Vec<f32>> {
+        self.running.centre()
+    }
+
+    /// The space that it searches.
+    pub fn space(&self) -> &Space {
+        self.optimizer.space()
+    }
+
+    /// Rounds told so far.
+    pub fn rounds(&self) -> u64 {
+        self.attempt.rounds
+    }
+
+    /// Restarts so far.
+    pub fn restarts(&self) -> u64 {
+        self.attempt.restarts
+    }
+
+    /// The state, for [`Session::restore`].
+    pub fn save(&self) -> Result<Vec<u8>> {
+        let saved =
+            self.running.save().and_then(|state| postcard::to_stdvec(&(&self.attempt, state)));
+        saved.map_err(|cause| Error::Failed(format!("cannot save the optimiser: {cause}")))
+    }
+
+    /// Goes back to a state that a session with the same settings and key saved.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let damaged = |cause| Error::Input(format!("the optimiser's state is damaged: {cause}"));
+        let (attempt, state): (Attempt, &[u8]) = postcard::from_bytes(saved).map_err(damaged)?;
+        self.running = self.optimizer.method.load(state).map_err(damaged)?;
+        self.attempt = attempt;
+        Ok(())
+    }
+}
+
+fn context<'a>(optimizer: &'a AnyOptimizer, key: Key, attempt: &Attempt) -> Context<'a> {
+    Context {
+        space: &optimizer.space,
+        population: attempt.population,
+        key: key.child(attempt.rounds),
+    }
+}

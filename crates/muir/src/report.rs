@@ -1,0 +1,183 @@
+//! `report.html`: one file that works offline. Its drawing is done by the scripts in `templates/`.
+
+use std::path::Path;
+
+use askama::Template;
+use serde::Serialize;
+
+use crate::controller::{Controller, Graph};
+use crate::error::{Error, Result};
+use crate::eval::{Evaluation, Results};
+use crate::experiment::{Section, Shown};
+use crate::files;
+use crate::interface::Interface;
+use crate::outcome::Outcome;
+use crate::rollout::Replay;
+use crate::search::Row;
+use crate::task::Solved;
+use crate::text::{grouped, rounded};
+
+/// The replay stops at this many steps, or sooner if it would hold more than this many numbers.
+const MOST_STEPS: usize = 5_000;
+const MOST_NUMBERS: usize = 400_000;
+/// A larger network is drawn with its strongest links only.
+const MOST_LINKS: usize = 1_500;
+
+macro_rules! joined {
+    ($($part:expr),* $(,)?) => { concat!($(include_str!(concat!("../templates/", $part)), "\n"),*) };
+}
+const STYLE: &str = joined!("uplot/uPlot.min.css", "page.css", "report.css");
+const SCRIPT: &str = concat!(
+    "/* uPlot\n",
+    joined!("uplot/LICENSE"),
+    "*/\n",
+    joined!(
+        "uplot/uPlot.iife.min.js",
+        "canvas.js",
+        "scene.js",
+        "network.js",
+        "curve.js",
+        "player.js"
+    ),
+);
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    title: &'a str,
+    /// Whether the task was solved, if it can be.
+    solved: Option<bool>,
+    story: String,
+    figures: Vec<Figure>,
+    sections: Vec<(&'static str, Vec<Shown>)>,
+    data: Data<'a>,
+}
+
+struct Figure {
+    value: String,
+    label: String,
+}
+
+/// What the scripts draw.
+#[derive(Serialize)]
+struct Data<'a> {
+    fitness: &'a str,
+    interface: &'a Interface,
+    curve: Vec<&'a Row>,
+    target: Option<f64>,
+    replay: Replay,
+    episode_steps: u32,
+    network: Graph,
+    links: usize,
+    /// Each node's value at each step, in hundredths.
+    activations: Vec<Vec<i32>>,
+}
+
+fn figure(value: impl Into<String>, label: impl Into<String>) -> Figure {
+    Figure { value: value.into(), label: label.into() }
+}
+
+impl<'a> Page<'a> {
+    fn new(
+        title: &'a str,
+        evaluation: &'a Evaluation,
+        results: &Results,
+        sections: &[Section],
+    ) -> Result<Self> {
+        let (simulator, genome) = (&evaluation.model.simulator, &evaluation.genome);
+        let spec = simulator.spec();
+
+        let mut network = simulator.controller().graph(genome);
+        let links = network.links.len();
+        network.links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
+        network.links.truncate(MOST_LINKS);
+
+        let signals = spec.interface.observations.len() + spec.interface.actions.len() + 3;
+        let most_steps =
+            MOST_STEPS.min(MOST_NUMBERS / (spec.agents * signals + network.nodes.len()));
+        let replay = simulator.replay(genome, evaluation.episodes, 0, most_steps)?;
+        let hundredths = |memory: &[f32]| {
+            network.nodes.iter().map(|node| (memory[node.slot] * 100.0).round() as i32).collect()
+        };
+        let activations = replay.frames.iter().map(|frame| hundredths(&frame.memory)).collect();
+        let first = crate::Episodes { count: 1, ..evaluation.episodes };
+        let episode_steps = simulator.play(genome, first)?.steps(0);
+
+        let mut figures = vec![figure(rounded(results.fitness), &spec.fitness)];
+        if results.episodes > 1 {
+            figures[0].label +=
+                &format!(", mean of {} fresh episodes", grouped(results.episodes as u64));
+            figures
+                .push(figure(format!("{}%", rounded(100.0 * results.success_rate)), "successes"));
+        } else if rounded(results.steps) != figures[0].value {
+            figures.push(figure(grouped(results.steps as u64), "steps"));
+        }
+        figures.extend(results.metrics.iter().map(|(name, &value)| figure(rounded(value), name)));
+        figures.push(figure(grouped(genome.len() as u64), "parameters"));
+
+        let (fitness, interface, curve) = (&*spec.fitness, &spec.interface, Vec::new());
+        Ok(Self {
+            title,
+            solved: (spec.solved != Solved::Never)
+                .then(|| spec.solved.by(results.fitness, results.success_rate)),
+            story: format!("A saved champion, evaluated with seed {}.", results.seed),
+            figures,
+            sections: sections
+                .iter()
+                .map(|section| (section.name, section.shown().collect()))
+                .collect(),
+            data: Data {
+                fitness,
+                interface,
+                curve,
+                target: None,
+                replay,
+                episode_steps,
+                network,
+                links,
+                activations,
+            },
+        })
+    }
+
+    fn to_html(&self) -> Result<String> {
+        self.render().map_err(|cause| Error::Failed(format!("cannot make the report: {cause}")))
+    }
+}
+
+impl Outcome {
+    /// The report, as the text of an HTML page.
+    pub fn report(&self) -> Result<String> {
+        let (setup, summary) = (&self.setup, &self.summary);
+        let mut page = Page::new(setup.name(), &self.evaluation, &self.test, setup.sections())?;
+        page.solved = page.solved.and(Some(summary.solved));
+        let restarts = match summary.restarts {
+            0 => String::new(),
+            1 => " and 1 restart".into(),
+            count => format!(" and {} restarts", grouped(count)),
+        };
+        let (seed, stop, generations) = (summary.seed, summary.stop, grouped(summary.generations));
+        page.story = format!(
+            "With seed {seed}, the search {stop} after {generations} generations{restarts}."
+        );
+        page.figures.push(figure(grouped(summary.evaluations), "evaluations"));
+        page.figures.push(figure(format!("{:.2} s", summary.seconds), "of search"));
+        page.data.curve = self.curve.rows().collect();
+        page.data.target = setup.rules().stop.target.filter(|target| target.is_finite());
+        page.to_html()
+    }
+
+    /// Writes the report, replacing the file atomically.
+    pub fn write_report(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::replace(path.as_ref(), self.report()?)
+    }
+}
+
+impl Evaluation {
+    /// Writes a report of these results, with a replay of the first episode.
+    pub fn write_report(&self, results: &Results, path: impl AsRef<Path>) -> Result<()> {
+        let sections = [self.model.task.clone(), self.model.controller.clone()];
+        let title = self.model.task.shown().next().map(|kind| kind.value).unwrap_or_default();
+        files::replace(path.as_ref(), Page::new(&title, self, results, &sections)?.to_html()?)
+    }
+}

@@ -1,0 +1,168 @@
+//! The episode loop. Training, evaluation, traces and the replay all run this one function.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
+
+use super::Simulator;
+use crate::controller::{Controller, Feedback};
+use crate::error::{Error, Result};
+use crate::evaluator::{Episodes, Purpose};
+use crate::lanes::{Key, Lanes, Noise};
+use crate::task::{Task, Tick, Verdict};
+
+/// Fitness, success and steps.
+pub(super) const RESULT_FIELDS: usize = 3;
+/// Steps between looks at the cancel flag.
+const CANCEL_INTERVAL: u32 = 256;
+
+/// A loaded block.
+pub(super) struct Job<'a> {
+    pub simulator: &'a Simulator,
+    pub episodes: Episodes,
+    pub floats: &'a mut [f32],
+}
+
+/// The parts of a block's memory. A row holds one number for every lane.
+pub(super) struct Rows<'a, T> {
+    pub episode: &'a mut [T],
+    pub live: &'a mut [T],
+    pub genes: &'a mut [T],
+    pub learned: &'a mut [T],
+    pub memory: &'a mut [T],
+    pub observation: &'a mut [T],
+    pub action: &'a mut [T],
+    pub results: &'a mut [T],
+    /// The results if every lane ended now.
+    pending: &'a mut [T],
+}
+
+impl<'a, T> Rows<'a, T> {
+    #[inline(always)]
+    fn sizes(simulator: &Simulator) -> [usize; 9] {
+        let (spec, layout, genes) = (simulator.spec(), simulator.layout, simulator.genes());
+        let learned = if layout.learns { genes } else { 0 };
+        let memory = spec.agents * layout.memory;
+        let observation = spec.agents * spec.interface.observations.len();
+        let action = spec.agents * spec.interface.actions.len();
+        let results = RESULT_FIELDS + spec.metrics.len() + spec.descriptor.len();
+        [1, 1, genes, learned, memory, observation, action, results, results]
+    }
+
+    pub fn count(simulator: &Simulator) -> usize {
+        Self::sizes(simulator).iter().sum()
+    }
+
+    /// `per_row` items of `all` make a row.
+    #[inline(always)]
+    pub fn split(simulator: &Simulator, mut all: &'a mut [T], per_row: usize) -> Self {
+        let take = |rows: usize| all.split_off_mut(..rows * per_row).unwrap_or_default();
+        let [episode, live, genes, learned, memory, observation, action, results, pending] =
+            Self::sizes(simulator).map(take);
+        Self { episode, live, genes, learned, memory, observation, action, results, pending }
+    }
+}
+
+/// Each call of an episode draws from a moment of its own.
+#[derive(Clone, Copy)]
+enum Call {
+    Reset,
+    Observe,
+    Step,
+    Learn,
+}
+
+struct Clock<L: Lanes> {
+    key: Key,
+    episode: L::Bits,
+    step: u32,
+    live: L::Mask,
+}
+
+impl<L: Lanes> Clock<L> {
+    #[inline(always)]
+    fn tick(&self, call: Call) -> Tick<L> {
+        let noise =
+            Noise { key: self.key, episode: self.episode, moment: 4 * self.step + call as u32 };
+        Tick { step: self.step, live: self.live, noise }
+    }
+}
+
+/// Plays the job's episodes. `watch` sees the start (with no reward) and then every step.
+#[inline(always)]
+pub(super) fn play<T: Task, L: Lanes>(
+    task: &T,
+    job: &mut Job,
+    mut watch: impl FnMut(&T::State<L>, &Rows<L>, Option<L>) -> ControlFlow<()>,
+) -> Result<()> {
+    let simulator = job.simulator;
+    let (spec, layout, controller) = (simulator.spec(), simulator.layout, &simulator.controller);
+    let (sensed, acted) = (spec.interface.observations.len(), spec.interface.actions.len());
+    let trial_steps =
+        spec.trial_steps.filter(|_| !matches!(job.episodes.purpose, Purpose::Training(_)));
+    let limit = trial_steps.unwrap_or(spec.steps);
+
+    let rows = Rows::<L>::split(simulator, bytemuck::cast_slice_mut(job.floats), 1);
+    rows.memory.fill(L::splat(0.0));
+    rows.observation.fill(L::splat(0.0));
+    let (episode, live) = (rows.episode[0].to_index(), rows.live[0].gt(0.0));
+    let mut clock = Clock::<L> { key: job.episodes.key(), episode, step: 0, live };
+    let mut state = task.reset(&rows.genes[layout.genes..], &clock.tick(Call::Reset));
+    let (mut fitness, mut watching) = (L::splat(0.0), watch(&state, &rows, None));
+
+    while watching.is_continue() {
+        if clock.step.is_multiple_of(CANCEL_INTERVAL) && simulator.cancel.load(Ordering::Relaxed) {
+            return Err(Error::Interrupted);
+        }
+        task.observe(&mut state, &clock.tick(Call::Observe), rows.observation);
+        for agent in 0..spec.agents {
+            controller.act(
+                &rows.genes[..layout.genes],
+                &mut rows.memory[agent * layout.memory..][..layout.memory],
+                &rows.observation[agent * sensed..][..sensed],
+                &mut rows.action[agent * acted..][..acted],
+            );
+        }
+        let step = task.step(&mut state, rows.action, &clock.tick(Call::Step));
+        fitness = fitness + step.reward;
+        if layout.learns {
+            let noise = clock.tick(Call::Learn).noise;
+            let feedback = Feedback { reward: step.reward, done: step.done, noise };
+            for agent in 0..spec.agents {
+                let memory = &mut rows.memory[agent * layout.memory..][..layout.memory];
+                controller.learn(&mut rows.genes[..layout.genes], memory, &feedback);
+            }
+        }
+        clock.step += 1;
+        watching = watch(&state, &rows, Some(step.reward));
+
+        // A lane's results are latched when it ends, so nothing that it does later counts.
+        let ending = if clock.step == limit { clock.live } else { clock.live & step.done };
+        if L::any(ending) {
+            rows.pending.fill(L::splat(0.0));
+            let (fields, measures) = rows.pending.split_at_mut(RESULT_FIELDS);
+            let (metrics, descriptor) = measures.split_at_mut(spec.metrics.len());
+            let (steps, done, trial, success) =
+                (clock.step, step.done, trial_steps.is_some(), false.into());
+            let mut verdict =
+                Verdict { steps, ending, done, trial, fitness, success, metrics, descriptor };
+            task.judge(&state, &mut verdict);
+            fields[0] = verdict.fitness;
+            fields[1] = L::indicator(verdict.success);
+            fields[2] = L::splat(steps as f32);
+            latch(ending, rows.pending, rows.results);
+            latch(ending, rows.genes, rows.learned);
+            clock.live = clock.live & !ending;
+            if !L::any(clock.live) {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn latch<L: Lanes>(lanes: L::Mask, from: &[L], to: &mut [L]) {
+    for (kept, &value) in to.iter_mut().zip(from) {
+        *kept = L::select(lanes, value, *kept);
+    }
+}

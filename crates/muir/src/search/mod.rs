@@ -1,0 +1,236 @@
+//! The search loop: ask, evaluate, tell, keep the champion, and know when to stop.
+
+mod curve;
+mod progress;
+mod rules;
+
+use std::time::Instant;
+
+pub use curve::{Curve, Row};
+pub use progress::{Best, Progress};
+pub use rules::{EpisodeSettings, Rules, StopReason, StopSettings};
+
+use crate::error::{Error, Result};
+use crate::evaluator::{Episodes, Evaluator, Purpose, variation_key};
+use crate::optimizer::{AnyOptimizer, Batch, Candidates, RestartSettings, Score, Session};
+
+/// A challenger that reached the target in training is validated this many times sooner.
+const PROMISING: f64 = 10.0;
+
+/// A search in progress. Between any two steps it can be saved, and go on to the same result.
+pub struct Search {
+    session: Session,
+    rules: Rules,
+    progress: Progress,
+    batch: Batch,
+}
+
+/// How a search ended.
+#[derive(Clone, Debug)]
+pub struct Conclusion {
+    /// Why it stopped.
+    pub reason: StopReason,
+    /// The champion.
+    pub champion: Best,
+    /// The counters and the curve.
+    pub progress: Progress,
+    /// The part of a generation that it stopped in, if it did.
+    pub partial_row: Option<Row>,
+}
+
+impl Search {
+    /// A search that has not begun.
+    pub fn new(optimizer: AnyOptimizer, restart: RestartSettings, rules: Rules) -> Self {
+        let session = Session::new(optimizer, restart, variation_key(rules.seed));
+        Self { session, rules, progress: Progress::default(), batch: Batch::default() }
+    }
+
+    /// The counters and the champion so far.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// Goes on until a limit is reached or the evaluator is interrupted. `observe` is called after
+    /// every step, with a row whenever a generation has ended.
+    pub fn run(
+        &mut self,
+        evaluator: &dyn Evaluator,
+        mut observe: impl FnMut(&Self, Option<&Row>) -> Result<()> + Send,
+    ) -> Result<StopReason> {
+        // Inside the pool this thread is a worker too, so a small round needs no hand-over.
+        rayon::scope(|_| {
+            let (started, before) = (Instant::now(), self.progress.seconds);
+            loop {
+                self.progress.seconds = before + started.elapsed().as_secs_f64();
+                let step = if self.progress.closing {
+                    self.close_generation(evaluator).map(Some)
+                } else if let Some(reason) =
+                    self.rules.reason_to_stop(&self.progress, self.next_cost())
+                {
+                    return Ok(reason);
+                } else if self.begins_with_start() {
+                    self.score_start(evaluator).map(|()| None)
+                } else {
+                    self.round(evaluator).map(|()| None)
+                };
+                match step {
+                    Err(Error::Interrupted) => return Ok(StopReason::Interrupted),
+                    step => observe(self, step?.as_ref())?,
+                }
+            }
+        })
+    }
+
+    /// Spends what is left of the evaluations on part of a round, and validates the last
+    /// challenger. The search itself is unchanged, so a larger budget goes on as if it never stopped.
+    pub fn conclude(
+        &mut self,
+        evaluator: &dyn Evaluator,
+        mut reason: StopReason,
+    ) -> Result<Conclusion> {
+        let (started, mut progress) = (Instant::now(), self.progress.clone());
+        let left = self.rules.stop.evaluations.0.saturating_sub(progress.evaluations);
+        if reason == StopReason::Evaluations && left > 0 {
+            self.evaluate(evaluator, left as usize)?;
+            let validated = self.is_validated();
+            progress.count(&mut self.batch, &self.rules, validated);
+        }
+        if !self.rules.is_reached(&progress) {
+            self.validate(evaluator, &mut progress)?;
+        }
+        progress.seconds += started.elapsed().as_secs_f64();
+        if reason != StopReason::Interrupted && self.rules.is_reached(&progress) {
+            reason = StopReason::Target;
+        }
+        let champion = progress.champion.clone().ok_or_else(|| match reason {
+            StopReason::Interrupted => Error::Interrupted,
+            _ => Error::Failed("the search ended with no candidate of finite fitness".into()),
+        })?;
+        let partial_row = progress.partial_row(self.session.restarts());
+        progress.curve.finish(partial_row.clone(), champion.validation_fitness);
+        Ok(Conclusion { reason, champion, progress, partial_row })
+    }
+
+    /// The state, for [`Search::restore`].
+    pub fn save(&self) -> Result<Vec<u8>> {
+        postcard::to_stdvec(&(&self.progress, self.session.save()?))
+            .map_err(|cause| Error::Failed(format!("cannot save the search: {cause}")))
+    }
+
+    /// Goes back to a state that a search with the same settings saved.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let (progress, session): (Progress, &[u8]) = postcard::from_bytes(saved)
+            .map_err(|cause| Error::Input(format!("the search's state is damaged: {cause}")))?;
+        self.session.restore(session)?;
+        self.progress = progress;
+        Ok(())
+    }
+
+    /// Whether a training score is not enough to make a champion.
+    fn is_validated(&self) -> bool {
+        self.session.space().noisy || self.rules.trial
+    }
+
+    fn begins_with_start(&self) -> bool {
+        self.progress.evaluations == 0 && self.session.space().start.is_some()
+    }
+
+    /// Evaluations that the next step takes.
+    fn next_cost(&self) -> u64 {
+        if self.begins_with_start() { 1 } else { self.session.ask().0 as u64 }
+    }
+
+    fn training(&self) -> Episodes {
+        self.rules.episodes_for(Purpose::Training(self.session.rounds()))
+    }
+
+    /// A given start is scored first, so that the champion is never worse than it.
+    fn score_start(&mut self, evaluator: &dyn Evaluator) -> Result<()> {
+        let mut batch = self.score(evaluator, &self.session.space().origin(), self.training())?;
+        let mut progress = self.progress.clone();
+        progress.count(&mut batch, &self.rules, self.is_validated());
+        self.validate(evaluator, &mut progress)?;
+        self.progress = progress;
+        Ok(())
+    }
+
+    /// Scores the next round, or its first `most` candidates.
+    fn evaluate(&mut self, evaluator: &dyn Evaluator, most: usize) -> Result<()> {
+        let ((candidates, shape), episodes) = (self.session.ask(), self.training());
+        self.batch.reshape(candidates.min(most), shape);
+        evaluator.evaluate(&mut self.batch, &|candidates| self.session.sample(candidates), episodes)
+    }
+
+    fn round(&mut self, evaluator: &dyn Evaluator) -> Result<()> {
+        self.evaluate(evaluator, usize::MAX)?;
+        let validated = self.is_validated();
+        self.progress.count(&mut self.batch, &self.rules, validated);
+        self.progress.closing = self.session.tell(&self.batch);
+        Ok(())
+    }
+
+    fn close_generation(&mut self, evaluator: &dyn Evaluator) -> Result<Row> {
+        if self.is_validation_due() {
+            let mut progress = self.progress.clone();
+            self.validate(evaluator, &mut progress)?;
+            self.progress = progress;
+        }
+        self.progress.close_generation(self.session.restarts())
+    }
+
+    /// Noisy tasks are validated at ever longer intervals, which keeps the cost a small share of
+    /// training and the champion never much behind it.
+    fn is_validation_due(&self) -> bool {
+        let Some(challenger) = &self.progress.challenger else { return false };
+        let promising = self.rules.reaches_target(challenger.fitness, challenger.solved);
+        let spacing =
+            self.rules.episodes.validation_spacing / if promising { PROMISING } else { 1.0 };
+        !self.session.space().noisy
+            || self.progress.evaluations as f64
+                >= self.progress.validated_at as f64 * (1.0 + spacing)
+    }
+
+    /// Tries the latest generation's best, and the optimiser's centre, for champion.
+    fn validate(&self, evaluator: &dyn Evaluator, progress: &mut Progress) -> Result<()> {
+        let Some(challenger) = progress.challenger.take() else { return Ok(()) };
+        progress.validated_at = progress.evaluations;
+        let noisy = self.session.space().noisy;
+        // The best of many noisy scores flatters. If even that is no better, it is not worth trying.
+        let hopeless = noisy
+            && !self.rules.trial
+            && progress
+                .champion
+                .as_ref()
+                .is_some_and(|c| challenger.fitness <= c.validation_fitness);
+        let best = (!hopeless).then_some((challenger.genes, Some(challenger.fitness)));
+        let centre = self.session.centre().filter(|_| noisy).map(|genes| (genes, None));
+
+        for (genes, fitness) in best.into_iter().chain(centre) {
+            let score =
+                |episodes| self.score(evaluator, &genes, episodes).map(|batch| batch.scores()[0]);
+            let Score { fitness: validation_fitness, success_rate, steps } =
+                score(self.rules.episodes_for(Purpose::Validation))?;
+            progress.validation_steps += steps;
+            let solved = self.rules.solved.by(validation_fitness, success_rate);
+            if progress.would_be_champion(validation_fitness, solved) {
+                let fitness =
+                    fitness.map_or_else(|| score(self.training()).map(|s| s.fitness), Ok)?;
+                let evaluations = progress.evaluations;
+                progress.champion =
+                    Some(Best { genes, fitness, validation_fitness, solved, evaluations });
+            }
+        }
+        Ok(())
+    }
+
+    fn score(&self, evaluator: &dyn Evaluator, genes: &[f32], episodes: Episodes) -> Result<Batch> {
+        let mut batch = Batch::default();
+        batch.reshape(1, self.session.space().shape());
+        evaluator.evaluate(
+            &mut batch,
+            &|one: Candidates| one.genes.copy_from_slice(genes),
+            episodes,
+        )?;
+        Ok(batch)
+    }
+}

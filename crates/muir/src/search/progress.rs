@@ -1,0 +1,129 @@
+//! The counters of a search, and its champion.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Curve, Row, Rules};
+use crate::error::{Error, Result};
+use crate::optimizer::Batch;
+
+/// A genome and its scores.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Best {
+    /// Its genes, as they were scored.
+    pub genes: Vec<f32>,
+    /// Its fitness in training.
+    pub fitness: f64,
+    /// Its fitness on the validation episodes, or in training where there is no chance involved.
+    pub validation_fitness: f64,
+    /// Whether it solved the task on those episodes.
+    pub solved: bool,
+    /// Evaluations spent when it was found.
+    pub evaluations: u64,
+}
+
+/// Where a search stands.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// Candidates scored in training.
+    pub evaluations: u64,
+    /// Steps of their episodes.
+    pub steps: u64,
+    /// Steps of validation episodes.
+    pub validation_steps: u64,
+    /// Generations completed.
+    pub generations: u64,
+    /// Restarts so far.
+    pub restarts: u64,
+    /// Candidates whose fitness was not finite.
+    pub non_finite: u64,
+    /// Time spent searching.
+    pub seconds: f64,
+    /// The best genome so far. It is kept here, outside the optimiser.
+    pub champion: Option<Best>,
+    /// The history, thinned to a bounded length.
+    pub curve: Curve,
+    /// The latest generation's best, until it is validated.
+    pub(super) challenger: Option<Best>,
+    pub(super) validated_at: u64,
+    /// Whether a generation has ended and awaits its validation and its row.
+    pub(super) closing: bool,
+    tally: Tally,
+}
+
+/// The present generation's finite scores.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Tally {
+    evaluations: u64,
+    finite: u64,
+    sum: f64,
+    best: Option<f64>,
+}
+
+impl Progress {
+    /// Counts a scored batch, and makes its best the champion or, if `validated`, the challenger.
+    pub(super) fn count(&mut self, batch: &mut Batch, rules: &Rules, validated: bool) {
+        self.non_finite += batch.demote_non_finite() as u64;
+        self.evaluations += batch.len() as u64;
+        self.tally.evaluations += batch.len() as u64;
+        let mut leader = None;
+        for (index, score) in batch.scores().iter().enumerate() {
+            self.steps += score.steps;
+            if score.fitness.is_finite() {
+                self.tally.finite += 1;
+                self.tally.sum += score.fitness;
+                let rank = (rules.solved.by(score.fitness, score.success_rate), score.fitness);
+                if leader.is_none_or(|(_, best)| rank > best) {
+                    leader = Some((index, rank));
+                }
+            }
+        }
+        let Some((index, (solved, fitness))) = leader else { return };
+        let leads_generation = self.tally.best.is_none_or(|best| fitness > best);
+        if leads_generation {
+            self.tally.best = Some(fitness);
+        }
+        let evaluations = self.evaluations;
+        let best = || {
+            let genes = batch.genes(index).to_vec();
+            Some(Best { genes, fitness, validation_fitness: fitness, solved, evaluations })
+        };
+        if validated && leads_generation {
+            self.challenger = best();
+        } else if !validated && self.would_be_champion(fitness, solved) {
+            self.champion = best();
+        }
+    }
+
+    /// Solving the task comes before fitness. Of equals the first stays.
+    pub(super) fn would_be_champion(&self, fitness: f64, solved: bool) -> bool {
+        let beats =
+            |champion: &Best| (solved, fitness) > (champion.solved, champion.validation_fitness);
+        fitness.is_finite() && self.champion.as_ref().is_none_or(beats)
+    }
+
+    pub(super) fn close_generation(&mut self, restarts: u64) -> Result<Row> {
+        let row = self.partial_row(restarts).filter(|row| row.best.is_some()).ok_or_else(|| {
+            let generation = self.generations + 1;
+            Error::Failed(format!("no candidate of generation {generation} had a finite fitness"))
+        })?;
+        (self.generations, self.tally, self.closing) = (row.generation, Tally::default(), false);
+        self.curve.push(row.clone());
+        Ok(row)
+    }
+
+    /// The present generation so far, if it has begun.
+    pub(super) fn partial_row(&mut self, restarts: u64) -> Option<Row> {
+        self.restarts = restarts;
+        (self.tally.evaluations > 0).then(|| Row {
+            generation: self.generations + 1,
+            evaluations: self.evaluations,
+            steps: self.steps,
+            champion: self.champion.as_ref().map(|champion| champion.validation_fitness),
+            best: self.tally.best,
+            mean: self.tally.best.map(|_| self.tally.sum / self.tally.finite as f64),
+            non_finite: self.non_finite,
+            restarts,
+            seconds: (self.seconds * 1e3).round() / 1e3,
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! How candidates are judged, and when a search stops.
+
+use serde::{Deserialize, Serialize};
+
+use super::Progress;
+use crate::evaluator::{Episodes, Purpose};
+use crate::settings::Limit;
+use crate::task::Solved;
+use crate::{limits, settings};
+
+settings! {
+    /// When a run stops: at the target or the first limit. Setting any limit removes the task's own.
+    pub struct StopSettings {
+        /// Candidates to score.
+        evaluations: Limit = Limit::NONE;
+        /// Generations to run.
+        generations: Limit = Limit::NONE;
+        /// Steps of training episodes. The round that passes this is finished.
+        steps: Limit = Limit::NONE;
+        /// Seconds to search. The evaluations spent by then give the same result as a limit.
+        seconds: f64 = f64::INFINITY, in 0.001..=f64::INFINITY;
+        /// The champion's fitness to stop at; inf never stops early. Unset: the task's own
+        /// target, or else when the task is solved.
+        target: Option<f64> = None;
+    }
+}
+
+impl StopSettings {
+    /// The keys that limit a run's length.
+    pub(crate) const LIMITS: [&str; 4] = ["evaluations", "generations", "steps", "seconds"];
+}
+
+settings! {
+    /// How many episodes a score is the mean of.
+    pub struct EpisodeSettings {
+        /// For each candidate. All candidates of a round meet the same ones, fresh each round.
+        training: usize = 1, in 1..=limits::EPISODES;
+        /// To pick the champion and decide whether it has solved the task. Unset: 100 where
+        /// episodes are random, or else 1.
+        validation: Option<usize> = None, in 1..=limits::EPISODES;
+        /// For the score that is reported. Unset: 100 where episodes are random, or else 1.
+        test: Option<usize> = None, in 1..=limits::EPISODES;
+        /// Validate each time the evaluations have grown by this share.
+        validation_spacing: f64 = 0.1, in 0.0..=10.0;
+    }
+}
+
+impl EpisodeSettings {
+    /// Fills in the counts that were left unset.
+    pub fn complete(&mut self, random: bool) {
+        for count in [&mut self.validation, &mut self.test] {
+            count.get_or_insert(if random { 100 } else { 1 });
+        }
+    }
+}
+
+/// Why a search stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StopReason {
+    /// The champion reached the target.
+    Target,
+    /// The evaluations ran out.
+    Evaluations,
+    /// The generations ran out.
+    Generations,
+    /// The steps ran out.
+    Steps,
+    /// The time ran out.
+    Seconds,
+    /// It was cancelled.
+    Interrupted,
+}
+
+impl std::fmt::Display for StopReason {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Target => "reached the target",
+            Self::Evaluations => "used all its evaluations",
+            Self::Generations => "ran all its generations",
+            Self::Steps => "used all its steps",
+            Self::Seconds => "ran out of time",
+            Self::Interrupted => "was interrupted",
+        })
+    }
+}
+
+/// All that a search needs besides its optimiser and its evaluator.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// The source of all randomness.
+    pub seed: u64,
+    /// When to stop.
+    pub stop: StopSettings,
+    /// How many episodes to score on.
+    pub episodes: EpisodeSettings,
+    /// What solved means.
+    pub solved: Solved,
+    /// Whether validation is a harder trial than training, even with no chance involved.
+    pub trial: bool,
+}
+
+impl Rules {
+    /// Rules for a plain function: one exact score for each genome.
+    pub fn new(seed: u64, stop: StopSettings) -> Self {
+        Self {
+            seed,
+            stop,
+            episodes: EpisodeSettings::default(),
+            solved: Solved::Never,
+            trial: false,
+        }
+    }
+
+    /// The episodes for a purpose.
+    pub fn episodes_for(&self, purpose: Purpose) -> Episodes {
+        let count = match purpose {
+            Purpose::Training(_) => self.episodes.training,
+            Purpose::Validation => self.episodes.validation.unwrap_or(1),
+            Purpose::Test => self.episodes.test.unwrap_or(1),
+        };
+        Episodes { seed: self.seed, purpose, count }
+    }
+
+    pub(super) fn reaches_target(&self, fitness: f64, solved: bool) -> bool {
+        self.stop.target.map_or(solved, |target| fitness >= target)
+    }
+
+    pub(super) fn is_reached(&self, progress: &Progress) -> bool {
+        let champion = progress.champion.as_ref();
+        champion.is_some_and(|best| self.reaches_target(best.validation_fitness, best.solved))
+    }
+
+    /// Why not to take a step of `cost` evaluations.
+    pub(super) fn reason_to_stop(&self, progress: &Progress, cost: u64) -> Option<StopReason> {
+        let stop = &self.stop;
+        let reasons = [
+            (self.is_reached(progress), StopReason::Target),
+            (progress.generations >= stop.generations.0, StopReason::Generations),
+            (progress.steps >= stop.steps.0, StopReason::Steps),
+            (progress.evaluations > 0 && progress.seconds >= stop.seconds, StopReason::Seconds),
+            (progress.evaluations + cost > stop.evaluations.0, StopReason::Evaluations),
+        ];
+        reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+    }
+}

@@ -1,0 +1,217 @@
+//! Trails: the built-in ones, and the two forms of a trail file.
+
+use crate::limits;
+use crate::text::grouped;
+
+/// Name, cells and published step limit. John Muir is by Jefferson et al., the others by Koza.
+const BUILT_IN: [(&str, &str, u32); 3] = [
+    ("john-muir", include_str!("../../../trails/john-muir.txt"), 200),
+    ("santa-fe", include_str!("../../../trails/santa-fe.txt"), 600),
+    ("los-altos", include_str!("../../../trails/los-altos.txt"), 3000),
+];
+
+/// A toroidal grid with food on it and a start, facing east. y points down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trail {
+    size: [usize; 2],
+    start: [usize; 2],
+    food: Vec<[usize; 2]>,
+}
+
+/// A line of the file, with its number.
+type Line<'a> = (usize, &'a str);
+
+impl Trail {
+    /// The names of the built-in trails.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|trail| trail.0)
+    }
+
+    /// The built-in trail of this name.
+    pub fn built_in(name: &str) -> Option<Self> {
+        Self::parse(BUILT_IN.iter().find(|trail| trail.0 == name)?.1).ok()
+    }
+
+    /// Reads a trail file: `#` is food, `.` is empty and `S` is the start.
+    ///
+    /// Either every row is complete and spaces mean nothing, or the first line is `WIDTH HEIGHT`
+    /// (ECJ's form). Then a space is an empty cell, rows may be short or missing, and the start is
+    /// the top left cell unless it is marked.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let text = text.replace("\r\n", "\n");
+        let lines = (1..).zip(text.trim_end().split(['\n', '\r']).map(str::trim_end));
+        let mut lines = lines.skip_while(|line| line.1.is_empty());
+        let first = lines.clone().next().ok_or("the trail is empty")?;
+        if first.1.trim_start().starts_with(|c: char| c.is_ascii_digit()) {
+            lines.next();
+            return Self::from_rows(header(first)?, true, lines);
+        }
+        if !text.contains('.') && lines.clone().any(|line| line.1.contains(' ')) {
+            return Err(format!("the trail has spaces and no dots. {SPACES}"));
+        }
+        let size = [cells(first.1, false).count(), lines.clone().count()];
+        Self::from_rows(size, false, lines)
+    }
+
+    fn from_rows<'a>(
+        size @ [width, height]: [usize; 2],
+        has_header: bool,
+        lines: impl Iterator<Item = Line<'a>>,
+    ) -> Result<Self, String> {
+        if width.saturating_mul(height) > limits::TRAIL_CELLS {
+            let limit = grouped(limits::TRAIL_CELLS as u64);
+            return Err(format!("{width} × {height} cells is past the limit of {limit}"));
+        }
+        let (mut food, mut start) = (Vec::new(), None);
+        for (y, (line, row)) in lines.enumerate() {
+            let mut length = 0;
+            for (x, cell) in cells(row, has_header).enumerate() {
+                length = x + 1;
+                match cell {
+                    '.' | ' ' => {}
+                    '#' if x < width => food.push([x, y]),
+                    '#' => {}
+                    'S' => {
+                        if let Some((_, first)) = start.replace(([x, y], line)) {
+                            return Err(format!(
+                                "line {line} has a second start `S`, after the one on line {first}; keep one"
+                            ));
+                        }
+                    }
+                    other => {
+                        return Err(format!(
+                            "line {line} has {other:?}; a cell is `#` (food), `.` (empty) or `S` (start)"
+                        ));
+                    }
+                }
+            }
+            if has_header && (length > width || y >= height) {
+                return Err(format!("line {line} goes past the header's {width} × {height} cells"));
+            }
+            if !has_header && length != width {
+                return Err(format!(
+                    "line {line} has {length} cells but the first row has {width}. {SPACES}"
+                ));
+            }
+        }
+        if food.is_empty() {
+            return Err("the trail has no food; mark food with `#`".into());
+        }
+        let start = start.map(|(cell, _)| cell).or(has_header.then_some([0, 0]));
+        Ok(Self { size, start: start.ok_or("the trail has no start; mark it with `S`")?, food })
+    }
+
+    /// Cells along x.
+    pub fn width(&self) -> usize {
+        self.size[0]
+    }
+
+    /// Cells along y.
+    pub fn height(&self) -> usize {
+        self.size[1]
+    }
+
+    /// The start, as x and y.
+    pub fn start(&self) -> [usize; 2] {
+        self.start
+    }
+
+    /// The food, as x and y, row by row.
+    pub fn food(&self) -> &[[usize; 2]] {
+        &self.food
+    }
+
+    /// The published step limit of a trail with these cells, or else one in proportion to its size.
+    pub fn default_steps(&self) -> u32 {
+        let published = BUILT_IN.iter().find(|trail| Self::parse(trail.1).as_ref() == Ok(self));
+        let in_proportion = 6 * self.food.len() + 2 * (self.width() + self.height());
+        published.map_or(in_proportion.min(limits::STEPS as usize) as u32, |trail| trail.2)
+    }
+}
+
+const SPACES: &str = "Write every empty cell as `.`, or make the first line `WIDTH HEIGHT` so \
+    that spaces are empty cells and rows may be short";
+
+fn cells(row: &str, spaces_are_cells: bool) -> impl Iterator<Item = char> {
+    row.chars().filter(move |cell| spaces_are_cells || !cell.is_whitespace())
+}
+
+fn header((line, text): Line) -> Result<[usize; 2], String> {
+    let numbers: Option<Vec<usize>> =
+        text.split_whitespace().take(3).map(|word| word.parse().ok().filter(|&n| n > 0)).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
+        format!(
+            "line {line} starts with a digit but is not a header `WIDTH HEIGHT`, such as `32 32`"
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn built_in_trails_have_their_published_sizes() {
+        for (name, side, food, steps) in
+            [("john-muir", 32, 89, 200), ("santa-fe", 32, 89, 600), ("los-altos", 100, 157, 3000)]
+        {
+            let trail = Trail::built_in(name).unwrap();
+            assert_eq!((trail.size, trail.food.len()), ([side; 2], food));
+            assert_eq!((trail.start, trail.default_steps()), ([0, 0], steps));
+        }
+    }
+
+    #[test]
+    fn every_way_of_saving_a_trail_gives_the_same_cells() {
+        let expected = Trail { size: [4, 3], start: [0, 0], food: vec![[1, 0], [2, 0], [2, 1]] };
+        for text in [
+            "S##.\n..#.\n....\n",
+            "S##.\r\n..#.\r\n....",
+            "S##.\r..#.\r....\r",
+            "\n\nS##.  \n.. #.\t\n....\n\n \n",
+            "S # # .\n. . # .\n. . . .\n",
+            "4 3\r\n ##\r\n .#\r\n\r\n",
+            "\n 4\t3 \nS##.\n  #     \n",
+        ] {
+            assert_eq!(Trail::parse(text).as_ref(), Ok(&expected), "{text:?}");
+        }
+        assert_eq!(expected.default_steps(), 6 * 3 + 2 * (4 + 3));
+    }
+
+    #[test]
+    fn a_faulty_trail_is_refused_with_the_cause() {
+        for (text, cause) in [
+            (" \n", "empty"),
+            ("S..\n...", "no food"),
+            (".#.\n...", "no start"),
+            ("S#.\n.S.", "line 2 has a second start"),
+            ("S#.\n.x.", "line 2 has 'x'"),
+            ("S#.\n..", "line 2 has 2 cells"),
+            ("S#.\n\n...", "line 2 has 0 cells"),
+            ("S  #\n#  #", "spaces and no dots"),
+            ("2 2\n ##", "line 2 goes past"),
+            ("2 1\n #\n#", "line 3 goes past"),
+            ("0 5\n#", "not a header"),
+            ("99999 99999\n#", "past the limit"),
+        ] {
+            let error = Trail::parse(text).unwrap_err();
+            assert!(error.contains(cause), "{text:?}: {error}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn whatever_is_accepted_lies_on_its_grid(text in "([0-9] [0-9]\n)?[S#. \n\r]{0,24}") {
+            if let Ok(trail) = Trail::parse(&text) {
+                prop_assert_eq!(trail.food.len(), text.matches('#').count());
+                for [x, y] in trail.food.iter().chain([&trail.start]) {
+                    prop_assert!(*x < trail.width() && *y < trail.height());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Tasks: the worlds that controllers are scored in.
+//!
+//! Implement [`Task`] to run in vector lanes, or [`ScalarTask`] to write plain code for one agent.
+
+pub mod ant;
+mod scalar;
+pub mod scene;
+mod spec;
+
+pub use scalar::{Scalar, ScalarTask};
+pub use spec::{Solved, Spec};
+
+use crate::error::Result;
+use crate::lanes::{Lanes, Noise};
+use crate::settings::{Inputs, Settings};
+use scene::{Frame, Pose, Scene};
+
+/// The settings of a kind of task, and the way from them to the task.
+pub trait TaskSettings: Settings {
+    /// What they build.
+    type Task: Task;
+
+    /// Checks the settings, reads the files they name and fills in those that were left unset.
+    fn build(&mut self, inputs: &mut Inputs) -> Result<Self::Task>;
+}
+
+/// A world, written once for any number of lanes. Mark the generic methods `#[inline(always)]`.
+///
+/// Lanes must not affect each other. A lane whose episode is over is stepped on with the rest and
+/// ignored, so its state may become anything, but it must not panic.
+pub trait Task: Send + Sync + 'static {
+    /// All that changes in an episode.
+    type State<L: Lanes>;
+
+    /// Sizes, limits and defaults.
+    fn spec(&self) -> Spec;
+
+    /// The state that an episode starts in. `body` holds the [`Spec::body_genes`].
+    fn reset<L: Lanes>(&self, body: &[L], tick: &Tick<L>) -> Self::State<L>;
+
+    /// Writes each agent's observations, agent after agent.
+    fn observe<L: Lanes>(&self, state: &mut Self::State<L>, tick: &Tick<L>, observation: &mut [L]);
+
+    /// Applies each agent's actions.
+    fn step<L: Lanes>(&self, state: &mut Self::State<L>, action: &[L], tick: &Tick<L>) -> Step<L>;
+
+    /// Judges an episode that ends in this state. By default its fitness is the sum of its rewards
+    /// and it is no success.
+    #[inline(always)]
+    fn judge<L: Lanes>(&self, _state: &Self::State<L>, _verdict: &mut Verdict<L>) {}
+
+    /// Where each body is, in the order of [`Scene::actors`]. The agents' own bodies come first.
+    fn poses(&self, _state: &Self::State<f32>) -> Vec<Pose> {
+        Vec::new()
+    }
+
+    /// How to draw an episode that began in `start` and went through `frames`.
+    fn scene(&self, _start: &Self::State<f32>, _frames: &[Frame]) -> Option<Scene> {
+        None
+    }
+}
+
+/// Where in an episode a call is made.
+#[derive(Clone, Copy)]
+pub struct Tick<L: Lanes> {
+    /// Steps taken so far.
+    pub step: u32,
+    /// The lanes whose episode is still going.
+    pub live: L::Mask,
+    /// Random numbers for this call alone.
+    pub noise: Noise<L>,
+}
+
+/// What a step brings.
+pub struct Step<L: Lanes = f32> {
+    /// Added to the episode's fitness.
+    pub reward: L,
+    /// Ends the episode before its step limit.
+    pub done: L::Mask,
+}
+
+/// The result of an episode.
+pub struct Verdict<'a, L: Lanes> {
+    /// Steps taken.
+    pub steps: u32,
+    /// The lanes whose episode ends now. What is written for the others is ignored.
+    pub ending: L::Mask,
+    /// Whether the task ended the episode, rather than the step limit.
+    pub done: L::Mask,
+    /// Whether this was a long trial; see [`Spec::trial_steps`].
+    pub trial: bool,
+    /// Starts as the sum of the rewards.
+    pub fitness: L,
+    /// Starts false.
+    pub success: L::Mask,
+    /// The [`Spec::metrics`].
+    pub metrics: &'a mut [L],
+    /// The [`Spec::descriptor`].
+    pub descriptor: &'a mut [L],
+}

@@ -1,0 +1,72 @@
+//! What a task says about itself.
+
+use crate::interface::{Action, Interface, Observation};
+use crate::settings::Table;
+
+/// A task's sizes, limits and defaults. Start from [`Spec::new`] and change what differs.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    /// One agent's observations and actions.
+    pub interface: Interface,
+    /// Agents in an episode. All run the same genes, each with its own memory.
+    pub agents: usize,
+    /// The step limit of an episode.
+    pub steps: u32,
+    /// A longer limit for validation and testing, which only the best of each round then meets.
+    pub trial_steps: Option<u32>,
+    /// Whether episodes differ from each other. If so, champions are validated on unseen ones.
+    pub random: bool,
+    /// What solved means.
+    pub solved: Solved,
+    /// What fitness counts, for labels: `food eaten`.
+    pub fitness: String,
+    /// Genes that shape the body rather than the controller. They follow the controller's.
+    pub body_genes: usize,
+    /// The names of other things that an episode measures.
+    pub metrics: Vec<String>,
+    /// The ranges of the numbers that describe a behaviour, for methods that keep diversity.
+    pub descriptor: Vec<[f32; 2]>,
+    /// The sections of an experiment that suit this task, for what the user leaves out.
+    pub defaults: Table,
+}
+
+impl Spec {
+    /// One agent, in random episodes of at most `steps` steps, with no notion of solved.
+    pub fn new(observations: Vec<Observation>, actions: Vec<Action>, steps: u32) -> Self {
+        Self {
+            interface: Interface { observations, actions },
+            agents: 1,
+            steps,
+            trial_steps: None,
+            random: true,
+            solved: Solved::Never,
+            fitness: "total reward".into(),
+            body_genes: 0,
+            metrics: Vec::new(),
+            descriptor: Vec::new(),
+            defaults: Table::new(),
+        }
+    }
+}
+
+/// When a task counts as solved, judged over the validation episodes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Solved {
+    /// The task has no such line.
+    Never,
+    /// At least this share of episodes are successes.
+    SuccessRate(f64),
+    /// The mean fitness is at least this.
+    MeanFitness(f64),
+}
+
+impl Solved {
+    /// Whether these results are good enough.
+    pub fn by(self, mean_fitness: f64, success_rate: f64) -> bool {
+        match self {
+            Self::Never => false,
+            Self::SuccessRate(rate) => success_rate >= rate,
+            Self::MeanFitness(fitness) => mean_fitness >= fitness,
+        }
+    }
+}

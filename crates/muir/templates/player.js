@@ -1,0 +1,60 @@
+// Play, pause and scrub. A link that ends in #step=N opens paused at that step.
+
+const [playButton, scrub, speed] = ["play", "scrub", "speed"].map(byId);
+const stepsPerSecond = scene?.seconds_per_step ? 1 / scene.seconds_per_step : Math.max(12, frames.length / 45);
+const rewards = [0];
+frames.forEach((frame) => rewards.push(rewards.at(-1) + frame.reward));
+let time = 0, playing = false, lastTick, request;
+
+function show(moment) {
+  time = Math.max(0, Math.min(frames.length, moment));
+  const step = Math.floor(time), cut = data.episode_steps > frames.length ? ` (of ${number(data.episode_steps)})` : "";
+  const score = scene?.pickups.length
+    ? `${data.fitness} ${collected.filter((pickup) => pickup.taken <= step).length}`
+    : `reward ${number(rewards[step])}`;
+  scrub.value = step;
+  byId("status").textContent = `step ${number(step)} / ${number(frames.length)}${cut} · ${score}`;
+  if (scene) drawScene(byId("scene"), time, false);
+  if (nodes.length) drawNetwork(Math.min(step, frames.length - 1));
+  drawActions(time);
+}
+
+function tick(now) {
+  // A hidden tab gets no frames, and should not skip ahead when it comes back.
+  show(time + Math.min(0.1, (now - (lastTick ?? now)) / 1000) * stepsPerSecond * speed.value);
+  lastTick = now;
+  if (time < frames.length) request = requestAnimationFrame(tick);
+  else setPlaying(false);
+}
+
+function setPlaying(play) {
+  cancelAnimationFrame(request);
+  [playing, lastTick, playButton.textContent] = [play, undefined, play ? "Pause" : "Play"];
+  if (play && time >= frames.length) time = 0;
+  if (play) request = requestAnimationFrame(tick);
+}
+
+function layOut() {
+  readTheme();
+  if (collected.length) drawScene(byId("order"), frames.length, true);
+  if (data.curve.length) drawCurve(collected.length ? Math.max(300, byId("order").clientHeight - 34) : 320);
+  show(time);
+}
+
+byId("scene-pane").hidden = !scene;
+byId("network-pane").hidden = !nodes.length;
+byId("order-card").hidden = !collected.length;
+byId("curve-card").hidden = !data.curve.length;
+byId("order-note").textContent = `1 to ${collected.length}, amber to violet; green was missed`;
+byId("network-note").textContent = `${links.length < data.links ? `the strongest ${number(links.length)} of ` : ""}${number(data.links)} links`;
+scrub.max = frames.length;
+
+playButton.addEventListener("click", () => setPlaying(!playing));
+scrub.addEventListener("input", () => { setPlaying(false); show(+scrub.value); });
+window.addEventListener("resize", layOut);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", layOut);
+
+const linked = location.hash.match(/^#step=(\d+)$/);
+time = linked ? +linked[1] : 0;
+layOut();
+setPlaying(!linked && !matchMedia("(prefers-reduced-motion: reduce)").matches);

@@ -1,0 +1,95 @@
+// Draws the task's scene at a moment of the episode.
+
+const { scene, frames, start } = data.replay;
+const posesAt = (step) => (step === 0 ? start : frames[step - 1].poses);
+const collected = (scene?.pickups ?? []).filter((pickup) => pickup.taken != null).sort((a, b) => a.taken - b.taken);
+collected.forEach((pickup, index) => { pickup.order = index + 1; });
+
+/** From amber for the first thing collected to violet for the last. */
+const orderColour = (pickup) => `hsl(${38 - (125 * (pickup.order - 1)) / Math.max(1, collected.length - 1)} 68% 46%)`;
+
+/** Whether a body went over the edge of a torus between two poses. */
+const wraps = (from, to) => scene.grid && Math.abs(to[0] - from[0]) + Math.abs(to[1] - from[1]) > 1.5;
+
+function poseAt(time, actor) {
+  const step = Math.floor(time), share = time - step;
+  const from = posesAt(step)[actor], to = posesAt(Math.min(step + 1, frames.length))[actor];
+  if (wraps(from, to)) return share < 0.5 ? from : to;
+  const turn = Math.atan2(Math.sin(to[2] - from[2]), Math.cos(to[2] - from[2]));
+  return [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), from[2] + share * turn];
+}
+
+function drawPart(context, part) {
+  context.fillStyle = context.strokeStyle = theme[part.paint];
+  context.beginPath();
+  if (part.shape === "disc") context.arc(...part.centre, part.radius, 0, 2 * Math.PI);
+  else part.points.forEach((point) => context.lineTo(...point));
+  if (part.shape !== "line") return context.fill();
+  context.lineWidth = part.width;
+  context.stroke();
+}
+
+function drawGrid(context, scale) {
+  const [[left, top], [right, bottom]] = [scene.min, scene.max];
+  context.beginPath();
+  for (let x = left + 1; x < right; x++) { context.moveTo(x, top); context.lineTo(x, bottom); }
+  for (let y = top + 1; y < bottom; y++) { context.moveTo(left, y); context.lineTo(right, y); }
+  Object.assign(context, { strokeStyle: theme.line, lineWidth: 0.8 / scale });
+  context.stroke();
+}
+
+function drawPath(context, scale, actor, time) {
+  context.beginPath();
+  let from = start[actor];
+  for (let step = 0; step <= Math.ceil(time); step++) {
+    const to = poseAt(Math.min(step, time), actor);
+    if (wraps(from, to)) context.moveTo(to[0], to[1]);
+    else context.lineTo(to[0], to[1]);
+    from = to;
+  }
+  Object.assign(context, { strokeStyle: theme.second, lineWidth: 2 / scale, globalAlpha: 0.7 });
+  context.stroke();
+  context.globalAlpha = 1;
+}
+
+/** With `numbered`, what has been collected shows its place in the order; otherwise it fades. */
+function drawScene(canvas, time, numbered) {
+  const span = [scene.max[0] - scene.min[0], scene.max[1] - scene.min[1]];
+  const aspect = Math.min(1, Math.max(0.4, span[1] / span[0]));
+  const { context, width, height } = surface(canvas, Math.min(640, canvas.clientWidth * aspect));
+  const scale = Math.min(width / span[0], height / span[1]), flip = scene.grid ? 1 : -1;
+  const middle = [0, 1].map((axis) => (scene.min[axis] + scene.max[axis]) / 2);
+
+  context.save();
+  context.transform(scale, 0, 0, flip * scale, width / 2 - scale * middle[0], height / 2 - flip * scale * middle[1]);
+  if (scene.grid && scale >= 4) drawGrid(context, scale);
+  scene.props.forEach((part) => drawPart(context, part));
+  scene.actors.forEach(({ path }, actor) => path && drawPath(context, scale, actor, time));
+  for (const pickup of scene.pickups) {
+    const gone = pickup.taken != null && pickup.taken <= time, radius = Math.max(pickup.radius, 0.8 / scale);
+    context.fillStyle = gone && numbered ? orderColour(pickup) : theme.goal;
+    context.globalAlpha = gone && !numbered ? 0.22 : 1;
+    context.beginPath();
+    context.roundRect(pickup.at[0] - radius, pickup.at[1] - radius, 2 * radius, 2 * radius, radius * (scene.grid ? 0.4 : 1));
+    context.fill();
+  }
+  context.globalAlpha = 1;
+  if (!numbered) {
+    scene.actors.forEach(({ parts }, actor) => {
+      const [x, y, heading] = poseAt(time, actor), zoom = scene.grid ? Math.max(1.25, 14 / scale) : 1;
+      context.save();
+      context.translate(x, y);
+      context.rotate(heading);
+      context.scale(zoom, zoom);
+      parts.forEach((part) => drawPart(context, part));
+      context.restore();
+    });
+  }
+  context.restore();
+
+  for (const { at, radius, order } of numbered ? collected : []) {
+    const size = Math.min(14, 1.3 * radius * scale), most = 1.85 * radius * scale;
+    const [x, y] = [width / 2 + scale * (at[0] - middle[0]), height / 2 + flip * scale * (at[1] - middle[1])];
+    if (size >= 5) label(context, order, x, y + 0.5, { align: "center", colour: "#fff", size, weight: 600, most });
+  }
+}

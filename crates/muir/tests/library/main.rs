@@ -1,0 +1,28 @@
+//! The library, used from outside.
+
+mod ant;
+mod experiment;
+mod extension;
+mod networks;
+mod search;
+
+use muir::lanes::Key;
+use muir::optimizer::{Batch, Candidates};
+use muir::rollout::Simulator;
+use muir::{Episodes, Evaluator, Purpose};
+
+fn episodes(count: usize) -> Episodes {
+    Episodes { seed: 5, purpose: Purpose::Training(0), count }
+}
+
+/// Scores `count` genomes of normal genes with this spread.
+fn score_random(simulator: &Simulator, count: usize, spread: f32, episodes: Episodes) -> Batch {
+    let mut batch = Batch::default();
+    batch.reshape(count, simulator.space().shape());
+    let sample = |candidates: Candidates| {
+        Key::new(9).fill_normal(candidates.position(), candidates.genes);
+        candidates.genes.iter_mut().for_each(|gene| *gene *= spread);
+    };
+    simulator.evaluate(&mut batch, &sample, episodes).unwrap();
+    batch
+}
