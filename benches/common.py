@@ -5,6 +5,7 @@ import os
 import platform
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -71,6 +72,12 @@ def instruction_sets() -> list[str]:
         return done.returncode == 0
 
     return [name for name in ("avx512", "avx2", "neon") if works(name)]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
 def interleaved(contenders: dict[str, Callable[[], float]], rounds: int = 5) -> dict[str, float]:

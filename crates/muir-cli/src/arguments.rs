@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use muir::Destination;
 use muir::settings::{Toml, Value};
+use muir::study::Seeds;
 
 /// Evolves small neural controllers for agents and robots. To begin: muir run ant
 #[derive(Parser)]
@@ -16,19 +17,21 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the presets, tasks, controllers and optimisers
+    /// List the presets, studies, tasks, controllers and optimisers
     List,
-    /// Print a preset as commented TOML, to edit and run
+    /// Print a preset, a study or a kind's settings as commented TOML
     Init {
         /// A name from `muir list`
         name: String,
     },
     /// Evolve a controller
     Run(Run),
-    /// Go on with a run after a stop or a crash, or with a larger budget
+    /// Go on after a stop or a crash, or give a run more budget or a study more seeds
     Resume(Resume),
     /// Score a champion on fresh episodes
     Eval(Eval),
+    /// Compare experiments over many seeds
+    Compare(Compare),
 }
 
 #[derive(Args)]
@@ -49,9 +52,12 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Resume {
-    /// The run's folder
+    /// The folder of a run or a study
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
+    /// For a study, the seeds that it is to have
+    #[arg(long, value_name = "FIRST..END")]
+    pub seeds: Option<Seeds>,
     #[command(flatten)]
     pub common: Common,
 }
@@ -72,6 +78,20 @@ pub struct Eval {
     /// Write a report with a replay here
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// Presets and experiment files, or one study
+    #[arg(value_name = "EXPERIMENT", required = true)]
+    pub experiments: Vec<PathBuf>,
+    /// The seeds, without the end [default: the study's, or 0..20]
+    #[arg(long, value_name = "FIRST..END")]
+    pub seeds: Option<Seeds>,
+    #[command(flatten)]
+    pub out: Out,
     #[command(flatten)]
     pub common: Common,
 }

@@ -1,19 +1,24 @@
 //! `muir list` and `muir init`.
 
-use muir::experiment::PRESETS;
+use muir::experiment::{PRESETS, Preset, STUDIES};
 use muir::{Experiment, Registry, Result};
 
 use crate::output::{print, table};
 
 pub fn list() -> Result<()> {
-    let presets: Vec<_> =
-        PRESETS.iter().map(|preset| [preset.name.into(), preset.summary()]).collect();
-    let mut text = format!("Presets (muir run NAME)\n{}", table(&presets));
+    let rows = |presets: &[Preset]| {
+        table(&Vec::from_iter(
+            presets.iter().map(|preset| [preset.name.into(), first_sentence(&preset.summary())]),
+        ))
+    };
+    let mut text = format!(
+        "Presets (muir run NAME)\n{}\nStudies (muir compare NAME)\n{}",
+        rows(PRESETS),
+        rows(STUDIES)
+    );
     for (title, (section, kinds)) in
         ["Tasks", "Controllers", "Optimisers"].iter().zip(Registry::default().kinds())
     {
-        let first_sentence =
-            |doc: &str| doc.split_inclusive(". ").next().unwrap_or_default().to_owned();
         let rows: Vec<_> =
             kinds.iter().map(|kind| [kind.name.clone(), first_sentence(&kind.doc)]).collect();
         text += &format!("\n{title} ({section}.kind)\n{}", table(&rows));
@@ -22,5 +27,15 @@ pub fn list() -> Result<()> {
 }
 
 pub fn init(name: &str) -> Result<()> {
-    print(&Experiment::preset(name)?.build()?.template())
+    if let Some(study) = STUDIES.iter().find(|study| study.name == name) {
+        return print(study.text);
+    }
+    match (Experiment::preset(name), Registry::default().template(name)) {
+        (Err(_), Some(section)) => print(&section),
+        (preset, _) => print(&preset?.build()?.template()),
+    }
+}
+
+fn first_sentence(text: &str) -> String {
+    text.split_inclusive(". ").next().unwrap_or_default().into()
 }

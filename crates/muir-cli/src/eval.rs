@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use muir::text::{grouped, rounded};
-use muir::{Champion, Error, EvalOptions, Evaluation, Result, Results, with_threads};
+use muir::{Champion, Error, EvalOptions, Evaluation, Result, Results, Run, with_threads};
 
 use crate::arguments;
 use crate::output::{print, print_json, table};
@@ -14,13 +14,17 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
     for (option, path, ending) in [("--trace", trace, "csv"), ("--report", report, "html")] {
         path.iter().try_for_each(|path| check_output(option, path, ending))?;
     }
+    if trace.is_some() && trace == report {
+        return Err(Error::Input("--trace and --report name the same file".into()));
+    }
     let options = EvalOptions {
         episodes: *episodes,
         seed: *seed,
         overrides: common.overrides.clone(),
         ..Default::default()
     };
-    let mut evaluation = Evaluation::new(&Champion::load(champion)?, &options)?;
+    let mut evaluation = Evaluation::new(&Champion::load(champion)?, &options)
+        .map_err(|error| error.in_context(&champion.display().to_string()))?;
     evaluation.model.simulator = evaluation.model.simulator.with_cancel(signals.listen()?);
 
     let results = with_threads(common.threads, || {
@@ -51,6 +55,8 @@ fn check_output(option: &str, path: &Path, ending: &str) -> Result<()> {
         "is in a folder that does not exist".into()
     } else if path.is_file() && is_other_kind {
         format!("exists and is not a .{ending} file; choose another name")
+    } else if Run::owns(path) {
+        "belongs to a run; choose another name".into()
     } else {
         return Ok(());
     };

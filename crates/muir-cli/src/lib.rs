@@ -2,6 +2,7 @@
 
 mod arguments;
 mod catalogue;
+mod compare;
 mod eval;
 mod output;
 mod progress;
@@ -13,6 +14,7 @@ use std::ffi::OsString;
 use arguments::{Arguments, Command};
 use clap::Parser;
 use muir::Error;
+use muir::study::Study;
 use signals::Signals;
 
 /// Runs the command line, whose first word is the program's name, and gives the exit status.
@@ -29,6 +31,10 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::List => catalogue::list(),
         Command::Init { name } => catalogue::init(&name),
         Command::Run(arguments) => run::run(&arguments, &signals),
+        Command::Compare(arguments) => compare::compare(&arguments, &signals),
+        Command::Resume(arguments) if Study::is_at(&arguments.folder) => {
+            compare::resume(&arguments, &signals)
+        }
         Command::Resume(arguments) => run::resume(&arguments, &signals),
         Command::Eval(arguments) => eval::eval(&arguments, &signals),
     };

@@ -35,3 +35,9 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
     };
     rows.iter().map(line).collect()
 }
+
+/// The command that goes on with a folder, ready to paste.
+pub fn resume_command(folder: &std::path::Path) -> String {
+    let folder = folder.to_string_lossy();
+    format!("muir resume {}", shlex::try_quote(&folder).unwrap_or_default())
+}

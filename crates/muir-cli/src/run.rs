@@ -8,7 +8,7 @@ use muir::{Champion, Error, Experiment, Outcome, Registry, Result, Run, Summary,
 use serde::Serialize;
 
 use crate::arguments::{self, Common};
-use crate::output::{note, print, print_json, table};
+use crate::output::{note, print, print_json, resume_command, table};
 use crate::progress::Meter;
 use crate::signals::Signals;
 
@@ -19,18 +19,16 @@ pub fn run(arguments: &arguments::Run, signals: &Signals) -> Result<()> {
         experiment = experiment.set("seed", seed as i64);
     }
     if let Some(champion) = &arguments.from {
-        let in_folder = if Path::new(champion).is_dir() {
-            format!("/{}", Champion::FILE)
-        } else {
-            String::new()
-        };
-        experiment = experiment.set("start", format!("{champion}{in_folder}"));
+        experiment = experiment.set("start", champion.as_str());
     }
     let setup = experiment.build()?;
     execute(&arguments.common, signals, || Run::create(setup, &arguments.out.destination()))
 }
 
 pub fn resume(arguments: &arguments::Resume, signals: &Signals) -> Result<()> {
+    if arguments.seeds.is_some() {
+        return Err(Error::setting("seeds", "only a study has them, and this folder holds none"));
+    }
     let open = || Run::resume(&arguments.folder, &arguments.common.overrides, Registry::default());
     execute(&arguments.common, signals, open)
 }
@@ -78,7 +76,7 @@ fn execute(
             Err(error) => matches!(error, Error::Interrupted),
         };
         if interrupted {
-            note(&format!("Stopped and saved. Go on with: muir resume {}", folder.display()));
+            note(&format!("Stopped and saved. Go on with: {}", resume_command(&folder)));
         }
         show(&outcome?, &fitness, &folder, common.json)?;
         if interrupted { Err(Error::Interrupted) } else { Ok(()) }
@@ -109,6 +107,17 @@ fn show(outcome: &Outcome, fitness: &str, folder: &Path, json: bool) -> Result<(
         rows.extend((count > 0).then(|| [label.into(), grouped(count)]));
     }
     rows.extend([["champion".into(), champion], ["report".into(), report]]);
+    if !matches!(summary.stop, StopReason::Target | StopReason::Interrupted) {
+        let key = serde_json::to_value(summary.stop).unwrap_or_default();
+        rows.push([
+            "to go on".into(),
+            format!(
+                "{} --set stop.{}=MORE",
+                resume_command(folder),
+                key.as_str().unwrap_or_default()
+            ),
+        ]);
+    }
     let verdict = if summary.solved { "Solved" } else { "Not solved" };
     print(&format!("{verdict}: the search {}.\n{}", summary.stop, table(&rows)))
 }

@@ -7,12 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::interface::Interface;
-use crate::settings::{Copies, Table};
+use crate::settings::{Copies, Inputs, Table};
+use crate::stored::{Current, Format};
 use crate::{files, limits};
 
-const NAME: &str = "muir-champion";
-/// The version that this release writes, and the latest that it reads.
-const VERSION: u64 = 1;
+pub(crate) const FORMAT: Current = ("muir-champion", 1);
 
 /// An evolved controller, with the task that it was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,18 +40,6 @@ pub struct Champion {
     pub(crate) inputs: Copies,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Format {
-    format: String,
-    version: u64,
-}
-
-impl Default for Format {
-    fn default() -> Self {
-        Self { format: NAME.into(), version: VERSION }
-    }
-}
-
 impl Champion {
     /// Reads a champion file, or the champion of a run folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
@@ -60,6 +47,14 @@ impl Champion {
         let path = if path.is_dir() { &path.join(Self::FILE) } else { path };
         Self::parse(&files::read_text(path, limits::CHAMPION_BYTES)?)
             .map_err(|problem| Error::in_file(path, problem))
+    }
+
+    /// The same for a path in a setting, keeping a copy.
+    pub fn read(inputs: &mut Inputs, key: &str, path: &mut String) -> Result<Self> {
+        if inputs.locate(key, path).is_dir() {
+            *path = format!("{path}/{}", Self::FILE);
+        }
+        inputs.read(key, path, Self::parse)
     }
 
     /// Its name in a run folder.
@@ -75,20 +70,7 @@ impl Champion {
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let unreadable = |cause| format!("not a whole Muir champion: {cause}");
-        let Format { format, version } = serde_json::from_str(text).map_err(unreadable)?;
-        if format != NAME || version == 0 {
-            return Err(format!(
-                "not a Muir champion: its format is {format:?}, version {version}"
-            ));
-        }
-        if version > VERSION {
-            return Err(format!(
-                "this champion has format version {version}, and this release of Muir reads up to \
-                 version {VERSION}; upgrade Muir"
-            ));
-        }
-        let champion: Self = serde_json::from_str(text).map_err(unreadable)?;
+        let champion: Self = Format::parse(FORMAT, text)?;
         champion
             .interface
             .fault()

@@ -53,11 +53,22 @@ impl Error {
     }
 
     /// Puts a setting's key inside `section`.
-    pub(crate) fn within(mut self, section: &str) -> Self {
+    #[must_use]
+    pub fn within(mut self, section: &str) -> Self {
         if let Self::Setting { key, place: None, .. } = &mut self {
             *key = if key.is_empty() { section.into() } else { format!("{section}.{key}") };
         }
         self
+    }
+
+    /// Says what was being worked on. The kind of error stays the same.
+    #[must_use]
+    pub fn in_context(self, context: &str) -> Self {
+        match self {
+            Self::Input(_) | Self::Setting { .. } => Self::Input(format!("{context}: {self}")),
+            Self::Failed(_) => Self::Failed(format!("{context}: {self}")),
+            _ => self,
+        }
     }
 
     pub(crate) fn in_file(path: &Path, problem: impl std::fmt::Display) -> Self {

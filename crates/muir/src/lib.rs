@@ -14,6 +14,7 @@
 //! |---|---|
 //! | Evolve in memory | [`Experiment`] |
 //! | Evolve in a folder, with checkpoints | [`Run`] |
+//! | Compare experiments over many seeds | [`study::Plan`], [`study::Study`] |
 //! | Score, trace or use a champion | [`Champion`], [`Evaluation`], [`Policy`] |
 //! | Add a task | [`task::ScalarTask`], or [`task::Task`] for vector speed |
 //! | Add a controller or an optimiser | [`controller::Controller`], [`optimizer::Optimizer`], [`Registry`] |
@@ -37,6 +38,8 @@ pub mod rollout;
 mod run;
 pub mod search;
 pub mod settings;
+mod stored;
+pub mod study;
 pub mod task;
 #[cfg(test)]
 mod testing;

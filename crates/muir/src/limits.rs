@@ -22,3 +22,7 @@ pub const INPUT_BYTES: u64 = 64_000_000;
 pub const CHAMPION_BYTES: u64 = 256_000_000;
 /// Worker threads.
 pub const THREADS: usize = 1024;
+/// Experiments in a study, after its sweeps.
+pub const STUDY_EXPERIMENTS: usize = 500;
+/// Runs in a study.
+pub const STUDY_RUNS: u64 = 1_000_000;

@@ -26,6 +26,10 @@ pub struct Summary {
     pub test_metrics: BTreeMap<String, f64>,
     /// Whether it solved the task on the validation episodes.
     pub solved: bool,
+    /// The evaluations spent when a champion first did.
+    pub solved_evaluations: Option<u64>,
+    /// The steps spent by then.
+    pub solved_steps: Option<u64>,
     /// Why the run stopped.
     pub stop: StopReason,
     /// Candidates scored in training.
@@ -76,6 +80,8 @@ impl Outcome {
             test_success_rate: test.success_rate,
             test_metrics: test.metrics.clone(),
             solved: best.solved,
+            solved_evaluations: progress.solved_at.map(|at| at.0),
+            solved_steps: progress.solved_at.map(|at| at.1),
             stop: reason,
             evaluations: progress.evaluations,
             steps: progress.steps,

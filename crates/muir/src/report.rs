@@ -15,7 +15,7 @@ use crate::outcome::Outcome;
 use crate::rollout::Replay;
 use crate::search::Row;
 use crate::task::Solved;
-use crate::text::{grouped, rounded};
+use crate::text::{counted, grouped, rounded};
 
 /// The replay stops at this many steps, or sooner if it would hold more than this many numbers.
 const MOST_STEPS: usize = 5_000;
@@ -139,10 +139,10 @@ impl<'a> Page<'a> {
             },
         })
     }
+}
 
-    fn to_html(&self) -> Result<String> {
-        self.render().map_err(|cause| Error::Failed(format!("cannot make the report: {cause}")))
-    }
+pub(crate) fn render(template: &impl Template) -> Result<String> {
+    template.render().map_err(|cause| Error::Failed(format!("cannot make the page: {cause}")))
 }
 
 impl Outcome {
@@ -151,20 +151,19 @@ impl Outcome {
         let (setup, summary) = (&self.setup, &self.summary);
         let mut page = Page::new(setup.name(), &self.evaluation, &self.test, setup.sections())?;
         page.solved = page.solved.and(Some(summary.solved));
-        let restarts = match summary.restarts {
-            0 => String::new(),
-            1 => " and 1 restart".into(),
-            count => format!(" and {} restarts", grouped(count)),
-        };
-        let (seed, stop, generations) = (summary.seed, summary.stop, grouped(summary.generations));
+        let restarts = (summary.restarts > 0)
+            .then(|| format!(" and {}", counted(summary.restarts, "restart")));
+        let (seed, stop, generations) =
+            (summary.seed, summary.stop, counted(summary.generations, "generation"));
         page.story = format!(
-            "With seed {seed}, the search {stop} after {generations} generations{restarts}."
+            "With seed {seed}, the search {stop} after {generations}{}.",
+            restarts.unwrap_or_default()
         );
         page.figures.push(figure(grouped(summary.evaluations), "evaluations"));
         page.figures.push(figure(format!("{:.2} s", summary.seconds), "of search"));
         page.data.curve = self.curve.rows().collect();
         page.data.target = setup.rules().stop.target.filter(|target| target.is_finite());
-        page.to_html()
+        render(&page)
     }
 
     /// Writes the report, replacing the file atomically.
@@ -178,6 +177,6 @@ impl Evaluation {
     pub fn write_report(&self, results: &Results, path: impl AsRef<Path>) -> Result<()> {
         let sections = [self.model.task.clone(), self.model.controller.clone()];
         let title = self.model.task.shown().next().map(|kind| kind.value).unwrap_or_default();
-        files::replace(path.as_ref(), Page::new(&title, self, results, &sections)?.to_html()?)
+        files::replace(path.as_ref(), render(&Page::new(&title, self, results, &sections)?)?)
     }
 }

@@ -8,6 +8,11 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
+/// `1 restart`, `2 restarts`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
 /// A score to five significant digits or so, without trailing zeros.
 pub fn rounded(value: f64) -> String {
     if !value.is_normal() || value.abs() >= 1e15 {

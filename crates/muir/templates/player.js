@@ -45,7 +45,10 @@ byId("scene-pane").hidden = !scene;
 byId("network-pane").hidden = !nodes.length;
 byId("order-card").hidden = !collected.length;
 byId("curve-card").hidden = !data.curve.length;
-byId("order-note").textContent = `1 to ${collected.length}, amber to violet; green was missed`;
+const total = Math.max(scene?.pickups_in_all ?? 0, scene?.pickups.length ?? 0);
+byId("order-note").textContent = `${number(collected.length)} of ${number(total)}, amber to violet`
+  + (data.episode_steps > frames.length ? `, in the first ${number(frames.length)} steps` : "")
+  + (total > scene?.pickups.length ? "; the farthest are not drawn" : "");
 byId("network-note").textContent = `${links.length < data.links ? `the strongest ${number(links.length)} of ` : ""}${number(data.links)} links`;
 scrub.max = frames.length;
 

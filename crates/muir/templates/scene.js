@@ -54,11 +54,16 @@ function drawPath(context, scale, actor, time) {
 
 /** With `numbered`, what has been collected shows its place in the order; otherwise it fades. */
 function drawScene(canvas, time, numbered) {
-  const span = [scene.max[0] - scene.min[0], scene.max[1] - scene.min[1]];
+  // On a grid too large to make out, the replay follows the agent.
+  const whole = [0, 1].map((axis) => scene.max[axis] - scene.min[axis]);
+  const span = scene.grid && !numbered ? whole.map((cells) => Math.min(cells, 48)) : whole;
+  const middle = span.map((size, axis) => {
+    const wanted = size < whole[axis] ? poseAt(time, 0)[axis] : 0;
+    return Math.max(scene.min[axis] + size / 2, Math.min(scene.max[axis] - size / 2, wanted));
+  });
   const aspect = Math.min(1, Math.max(0.4, span[1] / span[0]));
   const { context, width, height } = surface(canvas, Math.min(640, canvas.clientWidth * aspect));
   const scale = Math.min(width / span[0], height / span[1]), flip = scene.grid ? 1 : -1;
-  const middle = [0, 1].map((axis) => (scene.min[axis] + scene.max[axis]) / 2);
 
   context.save();
   context.transform(scale, 0, 0, flip * scale, width / 2 - scale * middle[0], height / 2 - flip * scale * middle[1]);

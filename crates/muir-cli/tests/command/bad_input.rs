@@ -98,7 +98,7 @@ fn a_damaged_or_later_champion_is_refused() {
     let champion = desk.read("run/champion.json");
     for (text, cause) in [
         (champion.replace("\"version\": 1", "\"version\": 2"), "format version 2"),
-        (champion[..champion.len() / 2].into(), "not a whole Muir champion"),
+        (champion[..champion.len() / 2].into(), "not a whole muir-champion file"),
         (champion.replace("\"parameters\": [", "\"parameters\": [1,"), "has 73 parameters"),
         (champion.replace("\"parameters\": [", "\"parameters\": [1e99,"), "out of range"),
         (champion.replace("\"john-muir\"", "\"run/history.csv\""), "holds no copy"),
@@ -108,4 +108,26 @@ fn a_damaged_or_later_champion_is_refused() {
     }
     desk.refuses("eval run --episodes 0", "from 1 to");
     desk.refuses("eval run --set controller.hidden=2", "only the keys of `task`");
+}
+
+#[test]
+fn a_users_own_experiment_file_is_never_replaced() {
+    let desk = Desk::new();
+    desk.write("mine/experiment.toml", "task.kind = 'ant' # mine");
+    desk.refuses(
+        "run mine/experiment.toml --out mine --overwrite",
+        "already holds experiment.toml",
+    );
+    desk.refuses("resume mine --set stop.evaluations=9", "not a run folder");
+    assert_eq!(desk.read("mine/experiment.toml"), "task.kind = 'ant' # mine");
+}
+
+#[test]
+fn a_smaller_budget_cannot_undo_a_champion() {
+    let desk = Desk::new();
+    desk.run("run ant-fcea --out run --set stop.evaluations=40");
+    let before = desk.results("run");
+    desk.refuses("resume run --set stop.evaluations=1", "where its champion was found");
+    desk.refuses("eval run --trace run/history.csv", "belongs to a run");
+    assert_eq!(desk.results("run"), before);
 }

@@ -137,3 +137,33 @@ fn a_run_from_a_champion_takes_its_controller_and_starts_no_worse() {
         desk.results("second").1[1].split(',').nth(5).unwrap().parse().unwrap();
     assert!(first_generation_mean > 20.0, "{first_generation_mean}");
 }
+
+#[test]
+fn every_preset_solves_its_task_and_its_champion_evaluates() {
+    let desk = Desk::new();
+    // The paper's FCEA solves the ant in one run of five; this seed is such a run.
+    for preset in muir::experiment::PRESETS {
+        let run = desk.json(&format!("run {} --out {0}", preset.name));
+        assert_eq!(run["solved"], true, "{}", preset.name);
+        assert_eq!(desk.json(&format!("eval {}", preset.name))["fitness"], run["test_fitness"]);
+    }
+}
+
+#[test]
+fn a_history_that_was_saved_again_or_deleted_does_not_stop_a_resume() {
+    let desk = Desk::new();
+    desk.run("run ant-fcea --out whole --set stop.evaluations=9000");
+    desk.run("run ant-fcea --out parts --set stop.evaluations=4250");
+    desk.write(
+        "parts/history.csv",
+        desk.read("parts/history.csv").trim_end().replace('\n', "\r\n"),
+    );
+    desk.run("resume parts --set stop.evaluations=9000");
+    assert_eq!(desk.results("parts"), desk.results("whole"));
+
+    desk.write("parts/history.csv", desk.read("parts/history.csv").replace(',', ";"));
+    desk.refuses("resume parts", "its columns were changed");
+    std::fs::remove_file(desk.path("parts/history.csv")).unwrap();
+    desk.run("resume parts");
+    assert_eq!(desk.results("parts").1.len(), 2);
+}

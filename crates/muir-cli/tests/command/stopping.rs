@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use crate::Desk;
+use crate::comparing::timeless;
 
 const ENDLESS: &str =
     "run ant --set stop.target=inf --set stop.evaluations=1e10 --threads 1 --out run";
@@ -87,4 +88,31 @@ fn a_full_disk_leaves_the_last_checkpoint() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
     assert_resumes(&desk);
+}
+
+#[test]
+fn an_interrupted_study_goes_on_from_the_middle_of_its_runs() {
+    let desk = Desk::new();
+    let line =
+        "compare ant-fcea --seeds 0..4 --set stop.target=inf --set stop.evaluations=6e5 --out";
+    let mut child = start(desk.command(&format!("{line} parts --threads 1")), 2);
+    send("INT", &child);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let checkpoints = || std::fs::read_dir(desk.path("parts/checkpoints")).unwrap().count();
+    assert_eq!(checkpoints(), 1);
+    assert_eq!(timeless(desk.json("resume parts")), timeless(desk.json(&format!("{line} whole"))));
+    assert_eq!(checkpoints(), 0);
+}
+
+#[test]
+fn a_second_interrupt_gives_up_on_a_long_test() {
+    let desk = Desk::new();
+    let line = "run pendulum --set task.steps=1e4 --set episodes.test=1e6 --set stop.evaluations=9 --out run";
+    let mut child = start(desk.command(line), 0);
+    while child.try_wait().unwrap().is_none() {
+        send("INT", &child);
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(desk.path("run/checkpoint.bin").exists() && !desk.path("run/report.html").exists());
 }

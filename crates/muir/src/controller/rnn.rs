@@ -1,13 +1,13 @@
 //! The recurrent network with shortcuts of the FCEA paper (Yang, Horng and Kao, Eq. 1).
 //!
-//! Every hidden and output node reads all inputs and all hidden nodes. The genes are, node by node
+//! Every hidden and output node reads all inputs and all hidden nodes, unless shortcuts are off. The genes are, node by node
 //! (hidden, then output): the bias, a weight per input, a weight per hidden node.
 
 use std::iter::repeat_n;
 
 use super::{Activation, Controller, ControllerSettings, Graph, Layout};
 use super::{choose_actions, scale_observations};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::lanes::{Math, dense};
 use crate::{choice, limits, settings};
@@ -33,6 +33,8 @@ settings! {
         output: Activation = Activation::Tanh;
         /// Whether the outputs read this step's hidden state or the one before.
         outputs_read: HiddenState = HiddenState::New;
+        /// Whether the outputs read the inputs too.
+        shortcuts: bool = true;
         /// Whether each node has a bias.
         bias: bool = true;
     }
@@ -42,6 +44,12 @@ impl ControllerSettings for RnnSettings {
     type Controller = Rnn;
 
     fn build(&mut self, interface: &Interface) -> Result<Rnn> {
+        if self.hidden == 0 && !self.shortcuts {
+            return Err(Error::setting(
+                "shortcuts",
+                "with no hidden nodes, the outputs would read nothing",
+            ));
+        }
         let outputs = interface.outputs().count();
         Ok(Rnn { settings: self.clone(), interface: interface.clone(), outputs })
     }
@@ -61,33 +69,40 @@ impl Rnn {
         self.interface.observations.len() + self.settings.hidden
     }
 
+    /// The first of them that the outputs read.
     #[inline(always)]
-    fn genes_per_node(&self) -> usize {
-        usize::from(self.settings.bias) + self.sources()
+    fn first_read(&self) -> usize {
+        if self.settings.shortcuts { 0 } else { self.interface.observations.len() }
     }
 }
 
 impl Controller for Rnn {
     fn layout(&self) -> Layout {
-        let nodes = self.settings.hidden + self.outputs;
-        let genes = nodes * self.genes_per_node();
-        Layout { genes, memory: self.sources() + nodes, ..Layout::default() }
+        let (hidden, per_node) =
+            (self.settings.hidden, usize::from(self.settings.bias) + self.sources());
+        let genes = hidden * per_node + self.outputs * (per_node - self.first_read());
+        Layout { genes, memory: self.sources() + hidden + self.outputs, ..Layout::default() }
     }
 
     #[inline(always)]
     fn act<M: Math>(&self, genes: &[M], memory: &mut [M], observation: &[M], action: &mut [M]) {
-        let RnnSettings { hidden, activation, output, outputs_read, bias } = self.settings;
+        let RnnSettings { hidden, activation, output, outputs_read, bias, .. } = self.settings;
         let (sources, sums) = memory.split_at_mut(self.sources());
         scale_observations(&self.interface, observation, sources);
 
-        // Outputs that read the previous state are summed along with the hidden nodes.
-        let early = if outputs_read == HiddenState::New { hidden } else { sums.len() };
-        let (early_genes, late_genes) = genes.split_at(early * self.genes_per_node());
-        dense(early_genes, bias, sources, &mut sums[..early]);
-        activation.apply_to(&mut sums[..hidden], &mut sources[observation.len()..]);
-        dense(late_genes, bias, sources, &mut sums[early..]);
+        let (hidden_sums, output_sums) = sums.split_at_mut(hidden);
+        let (hidden_genes, output_genes) =
+            genes.split_at(hidden * (usize::from(bias) + sources.len()));
 
-        choose_actions(&self.interface, output, &sums[hidden..], action);
+        dense(hidden_genes, bias, sources, hidden_sums);
+        if outputs_read == HiddenState::New {
+            activation.apply_to(hidden_sums, &mut sources[observation.len()..]);
+        }
+        dense(output_genes, bias, &sources[self.first_read()..], output_sums);
+        if outputs_read == HiddenState::Previous {
+            activation.apply_to(hidden_sums, &mut sources[observation.len()..]);
+        }
+        choose_actions(&self.interface, output, output_sums, action);
     }
 
     fn graph(&self, genes: &[f32]) -> Graph {
@@ -97,7 +112,8 @@ impl Controller for Rnn {
         let outputs =
             graph.add_layer(self.interface.outputs().map(|name| &**name), middle.end + hidden);
         let weights = &mut genes.iter().copied();
-        graph.connect(0..middle.end, middle.start..outputs.end, self.settings.bias, weights);
+        graph.connect(0..middle.end, middle.clone(), self.settings.bias, weights);
+        graph.connect(self.first_read()..middle.end, outputs, self.settings.bias, weights);
         graph
     }
 }

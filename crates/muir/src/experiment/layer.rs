@@ -43,7 +43,9 @@ impl Layer {
     pub fn get(&self, key: &str) -> Option<&Toml> {
         let mut steps = key.split('.');
         let first = self.table.get(steps.next()?)?;
-        steps.try_fold(first, |value, step| value.get(step))
+        steps.try_fold(first, |value, step| {
+            item(step).map_or(value.get(step), |index| value.get(index))
+        })
     }
 
     /// Sets the value at a dotted key.
@@ -65,9 +67,16 @@ impl Layer {
         let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
         let mut steps = key.split('.');
         let found = root.get(steps.next()?)?;
-        let found = steps.try_fold(found, |value, step| value.get_ref().get(step))?;
+        let found = steps.try_fold(found, |value, step| {
+            item(step).map_or(value.get_ref().get(step), |index| value.get_ref().get(index))
+        })?;
         Some(1 + self.text.get(..found.span().start)?.matches('\n').count())
     }
+}
+
+/// In a dotted key, a number picks an item of a list, counting from 1.
+fn item(step: &str) -> Option<usize> {
+    step.parse::<usize>().ok()?.checked_sub(1)
 }
 
 /// One section of the layers, merged. A change of `kind` drops the keys of the kind before.

@@ -12,7 +12,7 @@ use std::path::Path;
 
 pub use layer::parse_assignment;
 pub use model::Model;
-pub use presets::{PRESETS, Preset};
+pub use presets::{PRESETS, Preset, STUDIES};
 pub use registry::{Kind, Registry};
 pub use section::Section;
 pub(crate) use section::Shown;
@@ -43,7 +43,10 @@ impl Experiment {
     /// A built-in experiment.
     pub fn preset(name: &str) -> Result<Self> {
         let preset = PRESETS.iter().find(|preset| preset.name == name).ok_or_else(|| {
-            let hint = suggest(name, PRESETS.iter().map(|preset| preset.name));
+            let hint = match STUDIES.iter().any(|study| study.name == name) {
+                true => "it is a study, which runs alone with `muir compare`".into(),
+                false => suggest(name, PRESETS.iter().chain(STUDIES).map(|preset| preset.name)),
+            };
             Error::Input(format!("no preset is named {name:?}; {hint}"))
         })?;
         Ok(Self::new(name, Layer::parse(&format!("preset {name}"), preset.text)?))
@@ -62,10 +65,14 @@ impl Experiment {
 
     /// The preset of this name, or else the file at this path.
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        let path = name_or_path.as_ref();
+        Self::open_from("".as_ref(), name_or_path.as_ref())
+    }
+
+    pub(crate) fn open_from(folder: &Path, name_or_path: &Path) -> Result<Self> {
+        let path = &folder.join(name_or_path);
         let is_preset = |name: &str| PRESETS.iter().any(|preset| preset.name == name);
         let is_bare = |name: &str| !name.contains(['.', '/', '\\']) && !path.is_file();
-        match path.to_str() {
+        match name_or_path.to_str() {
             Some(name) if is_preset(name) || is_bare(name) => Self::preset(name),
             _ => Self::from_file(path),
         }
@@ -81,6 +88,17 @@ impl Experiment {
     #[must_use]
     pub fn with_registry(self, registry: Registry) -> Self {
         Self { registry, ..self }
+    }
+
+    /// What its runs are called, unless its settings say otherwise.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Adds settings that win over all but the overrides.
+    pub(crate) fn with_layer(mut self, layer: Layer) -> Self {
+        self.layers.insert(self.layers.len() - 1, layer);
+        self
     }
 
     /// Overrides the setting at a dotted key. A path starts at the working folder.

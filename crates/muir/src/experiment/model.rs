@@ -2,12 +2,13 @@
 
 use super::layer::{Layer, merge};
 use super::{Registry, Section};
-use crate::champion::Champion;
+use crate::champion::{self, Champion};
 use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::rollout::Simulator;
 use crate::search::Best;
 use crate::settings::{Base, Copies, Table};
+use crate::stored::Format;
 
 /// A task with a controller, and the settings that made them.
 #[derive(Clone)]
@@ -98,7 +99,7 @@ impl Model {
     /// A genome with all that it needs to stand alone.
     pub fn champion(&self, best: &Best, seed: u64) -> Champion {
         Champion {
-            format: Default::default(),
+            format: Format::new(champion::FORMAT),
             seed,
             evaluations: best.evaluations,
             fitness: best.fitness,

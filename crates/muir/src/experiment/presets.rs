@@ -1,6 +1,6 @@
 //! The experiments that are built in.
 
-/// A built-in experiment file.
+/// A built-in experiment or study file.
 #[derive(Clone, Copy, Debug)]
 pub struct Preset {
     /// The name that runs it.
@@ -10,13 +10,27 @@ pub struct Preset {
 }
 
 macro_rules! presets {
-    ($($name:literal),* $(,)?) => {
-        &[$(Preset { name: $name, text: include_str!(concat!("../../presets/", $name, ".toml")) }),*]
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(Preset { name: $name, text: include_str!(concat!("../../", $folder, "/", $name, ".toml")) }),*]
     };
 }
 
 /// Every preset.
-pub const PRESETS: &[Preset] = presets!["ant", "ant-fcea"];
+pub const PRESETS: &[Preset] = presets!["presets":
+    "ant",
+    "ant-fcea",
+    "cartpole",
+    "acrobot",
+    "pendulum",
+    "mountain-car",
+    "double-pole",
+    "double-pole-blind",
+    "double-pole-damping"
+];
+
+/// Every built-in study.
+pub const STUDIES: &[Preset] =
+    presets!["studies": "fcea-table-2", "fcea-ablation", "double-pole-table"];
 
 impl Preset {
     /// What it is: the comment at its top.

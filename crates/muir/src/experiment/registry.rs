@@ -9,7 +9,7 @@ use crate::interface::Interface;
 use crate::optimizer::{self, AnyOptimizer, Optimizer, Space};
 use crate::rollout::AnyTask;
 use crate::settings::{Field, Inputs, Settings, Table, Toml, one_line};
-use crate::task::{self, TaskSettings};
+use crate::task::{self, TaskSettings, classic};
 use crate::text::suggest;
 
 /// Builds a thing from its settings, and gives those back with none left unset.
@@ -30,9 +30,22 @@ impl Default for Registry {
     fn default() -> Self {
         Self { tasks: Vec::new(), controllers: Vec::new(), optimizers: Vec::new() }
             .with_task::<task::ant::AntSettings>("ant")
+            .with_task::<classic::cartpole::CartPole>("cartpole")
+            .with_task::<classic::acrobot::Acrobot>("acrobot")
+            .with_task::<classic::pendulum::Pendulum>("pendulum")
+            .with_task::<classic::mountain_car::MountainCar>("mountain-car")
+            .with_task::<classic::double_pole::DoublePole>("double-pole")
             .with_controller::<controller::rnn::RnnSettings>("rnn")
             .with_controller::<controller::mlp::MlpSettings>("mlp")
             .with_optimizer::<optimizer::fcea::Fcea>("fcea")
+            .with_optimizer::<optimizer::cma_es::CmaEs>("cma-es")
+            .with_optimizer::<optimizer::openai_es::OpenAiEs>("openai-es")
+            .with_optimizer::<optimizer::snes::Snes>("snes")
+            .with_optimizer::<optimizer::map_elites::MapElites>("map-elites")
+            .with_optimizer::<optimizer::plateau::PlateauSearch>("plateau")
+            .with_optimizer::<optimizer::genetic::real::RealGa>("ga")
+            .with_optimizer::<optimizer::genetic::bits::BitGa>("bit-ga")
+            .with_optimizer::<optimizer::random::RandomSearch>("random")
     }
 }
 
@@ -124,7 +137,8 @@ impl Registry {
         build("controller", &self.controllers, table, |build, table| build(table, interface))
     }
 
-    pub(crate) fn optimizer(&self, table: Table, space: Space) -> Result<(AnyOptimizer, Section)> {
+    /// Builds the optimiser that a table like `[optimizer]` describes, for any space.
+    pub fn optimizer(&self, table: Table, space: Space) -> Result<(AnyOptimizer, Section)> {
         build("optimizer", &self.optimizers, table, |build, table| build(table, space))
     }
 }

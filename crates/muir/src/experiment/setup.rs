@@ -1,16 +1,18 @@
 //! An experiment that has been checked and is ready to run.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::layer::{Layer, merge};
 use super::section::{Derived, comment};
-use super::{Experiment, Model, PRESETS, Section};
+use super::{Experiment, Model, PRESETS, Registry, Section};
 use crate::champion::Champion;
 use crate::error::{Error, Result};
 use crate::optimizer::{AnyOptimizer, RestartSettings, Space};
 use crate::search::{EpisodeSettings, Rules, Search, StopSettings};
 use crate::settings;
-use crate::settings::{Copies, Inputs, Settings, Table};
+use crate::settings::{Copies, Inputs, Settings, Table, Value};
 use crate::text::suggest;
 
 const SECTIONS: [&str; 6] = ["task", "controller", "optimizer", "restart", "episodes", "stop"];
@@ -22,7 +24,7 @@ settings! {
         name: Option<String> = None;
         /// The source of all randomness. One seed gives one result.
         seed: u64 = 1, in 0..=i64::MAX as u64;
-        /// A champion.json to start from. Unset: start from random genes.
+        /// A champion.json, or its run's folder, to start from. Unset: start from random genes.
         start: Option<String> = None;
     }
 }
@@ -43,13 +45,13 @@ pub struct Setup {
 impl Setup {
     pub(super) fn new(experiment: &Experiment) -> Result<Self> {
         let Experiment { name, layers, registry } = experiment;
-        let (given, mut inputs) = top_keys(layers)?;
+        let (given, mut inputs) = top_keys(layers, registry)?;
         let mut top = TopSettings::from_table(&given)?;
         let name = top.name.get_or_insert_with(|| name.clone()).clone();
         let start = top
             .start
             .as_mut()
-            .map(|path| inputs.read("start", path, Champion::parse))
+            .map(|path| Champion::read(&mut inputs, "start", path))
             .transpose()?;
 
         let model = Model::new(registry, layers, start.as_ref())?;
@@ -107,6 +109,26 @@ impl Setup {
         &self.sections
     }
 
+    /// The same experiment with another seed.
+    #[must_use]
+    pub fn with_seed(&self, seed: u64) -> Self {
+        let mut setup = self.clone();
+        setup.rules.seed = seed;
+        setup.sections[0]
+            .fields
+            .iter_mut()
+            .filter(|field| field.key == "seed")
+            .for_each(|field| field.value = seed.write());
+        setup
+    }
+
+    /// The same, but its episodes give up soon after `cancel` is set.
+    pub(crate) fn with_cancel(&self, cancel: Arc<AtomicBool>) -> Self {
+        let mut setup = self.clone();
+        setup.model.simulator = setup.model.simulator.with_cancel(cancel);
+        setup
+    }
+
     /// A search that has not begun. Give it `self.model.simulator` to run.
     pub fn search(&self) -> Search {
         Search::new(self.optimizer.clone(), self.restart.clone(), self.rules.clone())
@@ -133,28 +155,28 @@ impl Setup {
         &self.copies
     }
 
-    /// All that decides the course of a search: its settings but the name and `stop`, and its files.
-    pub(crate) fn identity(&self) -> BTreeMap<String, String> {
-        let settings =
-            self.sections.iter().filter(|section| section.name != "stop").flat_map(|section| {
-                section.fields.iter().map(|field| {
-                    (
-                        section.dotted(field.key),
-                        field.value.as_ref().map_or("unset".into(), ToString::to_string),
-                    )
-                })
-            });
+    /// All that decides the course of a search: its files, and its settings but the name and those
+    /// that begin with `varies`.
+    pub(crate) fn identity(&self, varies: &str) -> BTreeMap<String, String> {
+        let settings = self.sections.iter().flat_map(|section| {
+            section.fields.iter().map(|field| {
+                (
+                    section.dotted(field.key),
+                    field.value.as_ref().map_or("unset".into(), ToString::to_string),
+                )
+            })
+        });
         // Line ends are left out, since version control and editors change them unasked.
         let checksum = |text: &str| {
             format!("checksum {:08x}", crc32fast::hash(text.replace("\r\n", "\n").as_bytes()))
         };
         let files = self.copies.iter().map(|(path, text)| (path.clone(), checksum(text)));
-        settings.chain(files).filter(|(key, _)| key != "name").collect()
+        settings.chain(files).filter(|(key, _)| key != "name" && !key.starts_with(varies)).collect()
     }
 
     /// Refuses to carry on work that began under another [`Setup::identity`].
     pub(crate) fn check_identity(&self, earlier: &BTreeMap<String, String>) -> Result<()> {
-        let present = self.identity();
+        let present = self.identity("name");
         // A changed kind explains the keys that went with it, so those are named last.
         let changed = earlier.iter().filter(|(key, value)| present.get(*key) != Some(value));
         match changed.min_by_key(|(key, _)| !present.contains_key(*key)) {
@@ -171,14 +193,20 @@ impl Setup {
 }
 
 /// The keys that are in no section, and where their paths lead.
-fn top_keys(layers: &[Layer]) -> Result<(Table, Inputs<'_>)> {
+fn top_keys<'a>(layers: &'a [Layer], registry: &Registry) -> Result<(Table, Inputs<'a>)> {
     let known: Vec<_> = TopSettings::default().fields().iter().map(|field| field.key).collect();
     let (mut top, mut inputs) = (Table::new(), Inputs::default());
     for layer in layers {
         for (key, value) in layer.table.iter().filter(|(key, _)| !SECTIONS.contains(&key.as_str()))
         {
             if !known.contains(&key.as_str()) {
-                let hint = suggest(key, known.iter().copied().chain(SECTIONS));
+                let hint = match registry.section_of(key) {
+                    Some(section) => format!("did you mean `{section}.{key}`?"),
+                    None if ["experiment", "seeds", "sweep"].contains(&key.as_str()) => {
+                        "a study runs with `muir compare`".into()
+                    }
+                    None => suggest(key, known.iter().copied().chain(SECTIONS)),
+                };
                 return Err(Error::setting(key, format!("unknown key; {hint}")));
             }
             top.insert(key.clone(), value.clone());
@@ -191,7 +219,7 @@ fn top_keys(layers: &[Layer]) -> Result<(Table, Inputs<'_>)> {
 /// The defaults of all tasks and those of this one, less the ones that the user's choices undo.
 fn defaults(of_task: &Table, layers: &[Layer]) -> Result<[Layer; 2]> {
     let general = toml::toml! {
-        optimizer = { kind = "fcea" }
+        optimizer = { kind = "cma-es" }
         stop = { evaluations = 100_000 }
     };
     let mut defaults = [general, of_task.clone()].map(Layer::new);

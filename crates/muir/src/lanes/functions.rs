@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E};
 use super::{Bits, Lanes, Math};
 
 /// Adding 1.5 × 2²³ rounds to a whole number and leaves it in the low bits.
-const ROUND: f32 = 12_582_912.0;
+pub(super) const ROUND: f32 = 12_582_912.0;
 /// The same, with the bias of a float's exponent added.
 const ROUND_BIASED: f32 = ROUND + 127.0;
 /// What `f32` drops from ln 2 and from π/2.

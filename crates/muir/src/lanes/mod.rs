@@ -104,6 +104,11 @@ pub trait Math:
     fn clamp(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
         self.max(low).min(high)
     }
+    /// The nearest whole number, for sizes below 2²².
+    #[inline(always)]
+    fn nearest_whole(self) -> Self {
+        (self + functions::ROUND) - functions::ROUND
+    }
     /// 1 where the mask is true, 0 elsewhere.
     #[inline(always)]
     fn indicator(mask: Self::Mask) -> Self {

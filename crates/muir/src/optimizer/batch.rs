@@ -1,6 +1,6 @@
 //! One round's candidates and their results.
 
-use std::slice::ChunksExactMut;
+use crate::lanes::Key;
 
 /// How one candidate did, over all its episodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -100,6 +100,17 @@ impl Batch {
         let mut order: Vec<usize> = (0..self.len()).collect();
         order.sort_by(|&a, &b| self.fitness(b).total_cmp(&self.fitness(a)));
         order
+    }
+
+    /// Each candidate's `utility` by its rank, from 0 for the best. Equals share their mean.
+    pub fn utilities(&self, utility: impl Fn(usize) -> f32) -> Vec<f32> {
+        let (mut utilities, mut rank) = (vec![0.0; self.len()], 0);
+        for equals in self.ranking().chunk_by(|&a, &b| self.fitness(a) == self.fitness(b)) {
+            let mean = (rank..rank + equals.len()).map(&utility).sum::<f32>() / equals.len() as f32;
+            equals.iter().for_each(|&index| utilities[index] = mean);
+            rank += equals.len();
+        }
+        utilities
     }
 
     /// Makes every fitness that is not finite −∞, so that it ranks last, and counts them.
@@ -203,10 +214,21 @@ impl Candidates<'_> {
         self.first * (self.genes.len() / self.len)
     }
 
+    /// A random number for each of their genes, such as `noise(key, Key::fill_normal)`.
+    pub fn noise(&self, key: Key, fill: fn(Key, usize, &mut [f32])) -> Vec<f32> {
+        let mut noise = vec![0.0; self.genes.len()];
+        fill(key, self.position(), &mut noise);
+        noise
+    }
+
+    /// Each candidate's genome with its notes. Neither may be empty.
+    pub fn with_notes(&mut self) -> impl Iterator<Item = (&mut [f32], &mut [f32])> {
+        let widths = (self.genes.len() / self.len, self.notes.len() / self.len);
+        self.genes.chunks_exact_mut(widths.0).zip(self.notes.chunks_exact_mut(widths.1))
+    }
+
     /// Each candidate's index in the round, with its genome.
-    pub fn genomes(
-        &mut self,
-    ) -> std::iter::Zip<std::ops::RangeFrom<usize>, ChunksExactMut<'_, f32>> {
+    pub fn genomes(&mut self) -> impl Iterator<Item = (usize, &mut [f32])> {
         let width = (self.genes.len() / self.len).max(1);
         (self.first..).zip(self.genes.chunks_exact_mut(width))
     }

@@ -20,13 +20,13 @@ impl AnyOptimizer {
     /// Checks the settings, and that the search fits in memory.
     pub fn new(mut settings: impl Optimizer, space: Space) -> Result<Self> {
         let population = settings.prepare(&space)?;
-        let bytes = settings.bytes(space.genes as f64, population as f64);
+        let bytes = settings.bytes(&space, population as f64);
         if bytes > limits::SEARCH_BYTES {
             let (population, genes) = (grouped(population as u64), grouped(space.genes as u64));
             let (needed, limit) = (bytes / 1e9, limits::SEARCH_BYTES / 1e9);
             let problem = format!(
                 "{population} individuals of {genes} genes need {needed:.1} GB, past the limit of \
-                 {limit} GB; use fewer individuals or a smaller controller"
+                 {limit} GB; use fewer individuals or cells, or a smaller controller"
             );
             return Err(Error::setting("population", problem));
         }
@@ -53,7 +53,7 @@ impl AnyOptimizer {
 pub(super) trait Method: Send + Sync {
     fn settings(&self) -> Vec<Field>;
     fn restart_growth(&self) -> f64;
-    fn fits(&self, genes: usize, population: usize) -> bool;
+    fn fits(&self, space: &Space, population: usize) -> bool;
     fn begin(&self, context: &Context) -> Box<dyn Running>;
     fn load(&self, state: &[u8]) -> postcard::Result<Box<dyn Running>>;
 }
@@ -74,9 +74,9 @@ impl<O: Optimizer> Method for O {
     fn restart_growth(&self) -> f64 {
         O::RESTART_GROWTH
     }
-    fn fits(&self, genes: usize, population: usize) -> bool {
+    fn fits(&self, space: &Space, population: usize) -> bool {
         population <= limits::POPULATION
-            && self.bytes(genes as f64, population as f64) <= limits::SEARCH_BYTES
+            && self.bytes(space, population as f64) <= limits::SEARCH_BYTES
     }
     fn begin(&self, context: &Context) -> Box<dyn Running> {
         Box::new((self.clone(), self.start(context)))

@@ -3,19 +3,27 @@
 //! A round is one ask and one tell. A generation is one or more rounds.
 
 mod batch;
+pub mod cma_es;
 mod erased;
 pub mod fcea;
+pub mod genetic;
+pub mod map_elites;
+pub mod openai_es;
+pub mod plateau;
+pub mod random;
 mod session;
+pub mod snes;
+mod space;
 
 pub use batch::{Batch, Candidates, Part, Score, Shape};
 pub use erased::AnyOptimizer;
 pub use session::{RestartSettings, Session};
+pub use space::{Context, Space};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result};
-use crate::lanes::Key;
+use crate::error::Result;
 use crate::settings::Settings;
 
 /// A method, as its settings. All that changes during a search is in its [`Optimizer::State`].
@@ -33,7 +41,7 @@ pub trait Optimizer: Settings {
     fn prepare(&mut self, space: &Space) -> Result<usize>;
 
     /// About how many bytes its state and its largest round take.
-    fn bytes(&self, genes: f64, population: f64) -> f64;
+    fn bytes(&self, space: &Space, population: f64) -> f64;
 
     /// The state before the first round.
     fn start(&self, context: &Context) -> Self::State;
@@ -51,78 +59,6 @@ pub trait Optimizer: Settings {
     /// best sample, so it is validated too.
     fn centre(&self, _state: &Self::State) -> Option<Vec<f32>> {
         None
-    }
-}
-
-/// All that an optimiser may know about its problem.
-#[derive(Clone, Debug, Default)]
-pub struct Space {
-    /// Genes in a genome.
-    pub genes: usize,
-    /// Whether each gene is a bit, held as 0 or 1.
-    pub bits: bool,
-    /// Whether a genome's score changes from round to round. If so, old scores must not be kept.
-    pub noisy: bool,
-    /// Whether genomes change as they are scored; see [`Batch::learned`].
-    pub learns: bool,
-    /// The ranges of the numbers that describe a behaviour.
-    pub descriptor: Vec<[f32; 2]>,
-    /// A genome to search around; otherwise the search is around zero.
-    pub start: Option<Vec<f32>>,
-}
-
-impl Space {
-    /// Genomes of real numbers, with exact scores.
-    pub fn new(genes: usize) -> Self {
-        Self { genes, ..Self::default() }
-    }
-
-    /// The shape of a batch with no notes.
-    pub fn shape(&self) -> Shape {
-        let learned = if self.learns { self.genes } else { 0 };
-        Shape { genes: self.genes, notes: 0, descriptor: self.descriptor.len(), learned }
-    }
-
-    /// The genome to search around.
-    pub fn origin(&self) -> Vec<f32> {
-        self.start.clone().unwrap_or_else(|| vec![0.0; self.genes])
-    }
-
-    /// Refuses a space that a method for real numbers cannot search.
-    pub fn require_reals(&self) -> Result<()> {
-        match self {
-            Self { bits: true, .. } => {
-                Err(Error::setting("kind", "this method needs real genes, but these are bits"))
-            }
-            Self { genes: 0, .. } => Err(Error::setting("kind", "there are no genes to search")),
-            _ => Ok(()),
-        }
-    }
-}
-
-/// What every call to an optimiser is given.
-#[derive(Clone, Copy, Debug)]
-pub struct Context<'a> {
-    /// The problem.
-    pub space: &'a Space,
-    /// The population that `prepare` gave, after any growth by restarts.
-    pub population: usize,
-    /// The source of this round's random numbers.
-    pub key: Key,
-}
-
-impl Context<'_> {
-    /// Samples a first population: uniform within `range` of the origin. A given start is its first
-    /// member, unchanged.
-    pub fn scatter(&self, range: f32, mut candidates: Candidates) {
-        self.key.fill_uniform(candidates.position(), candidates.genes);
-        let origin = self.space.origin();
-        for (index, genes) in candidates.genomes() {
-            let range = if index == 0 && self.space.start.is_some() { 0.0 } else { range };
-            for (gene, centre) in genes.iter_mut().zip(&origin) {
-                *gene = centre + range * (2.0 * *gene - 1.0);
-            }
-        }
     }
 }
 
@@ -144,4 +80,12 @@ pub enum Told {
     Generation,
     /// The generation is over, and more would find nothing new: the search must restart.
     Converged,
+}
+
+/// Whether a Gaussian search is over, given each gene's mean and standard deviation: every spread is
+/// lost in the rounding of `f32`, or one has run away.
+fn has_collapsed(mut spreads: impl Iterator<Item = (f64, f64)> + Clone, first_step: f64) -> bool {
+    let negligible =
+        |(mean, spread): (f64, f64)| spread < (1e-12 * first_step).max(5e-8 * mean.abs());
+    spreads.clone().all(negligible) || !spreads.all(|(_, spread)| spread < 1e9 * first_step)
 }

@@ -37,17 +37,30 @@ struct Attempt {
     rounds: u64,
     restarts: u64,
     population: usize,
-    /// This attempt's best score, and the evaluations since it.
+    /// This attempt's latest score, its best, and the evaluations since that.
+    level: f64,
     best: f64,
     stale: u64,
+}
+
+impl Attempt {
+    fn new(rounds: u64, restarts: u64, population: usize) -> Self {
+        Self {
+            rounds,
+            restarts,
+            population,
+            level: f64::NEG_INFINITY,
+            best: f64::NEG_INFINITY,
+            stale: 0,
+        }
+    }
 }
 
 impl Session {
     /// Starts a search whose random numbers all come from `key`.
     pub fn new(optimizer: AnyOptimizer, restart: RestartSettings, key: Key) -> Self {
         let population = optimizer.population;
-        let attempt =
-            Attempt { rounds: 0, restarts: 0, population, best: f64::NEG_INFINITY, stale: 0 };
+        let attempt = Attempt::new(0, 0, population);
         let running = optimizer.method.begin(&context(&optimizer, key, &attempt));
         Self { optimizer, restart, key, attempt, running }
     }
@@ -67,7 +80,11 @@ impl Session {
     pub fn tell(&mut self, batch: &Batch) -> bool {
         let told = self.running.tell(&context(&self.optimizer, self.key, &self.attempt), batch);
         let (attempt, best) = (&mut self.attempt, batch.fitness(batch.best()));
-        attempt.rounds += 1;
+        // One lucky round must not set the bar, so noisy scores are judged by a moving average.
+        let is_smoothed =
+            self.optimizer.space.noisy && attempt.level.is_finite() && best.is_finite();
+        let best = if is_smoothed { 0.95 * attempt.level + 0.05 * best } else { best };
+        (attempt.rounds, attempt.level) = (attempt.rounds + 1, best);
         attempt.stale = if best > attempt.best { 0 } else { attempt.stale + batch.len() as u64 };
         attempt.best = attempt.best.max(best);
         match told {
@@ -83,14 +100,8 @@ impl Session {
         let Attempt { rounds, restarts, population, .. } = self.attempt;
         let growth = self.restart.growth.unwrap_or(method.restart_growth());
         let grown = (population as f64 * growth).ceil().min(*first as f64 * MOST_GROWTH) as usize;
-        let population = if method.fits(space.genes, grown) { grown } else { population };
-        self.attempt = Attempt {
-            rounds,
-            restarts: restarts + 1,
-            population,
-            best: f64::NEG_INFINITY,
-            stale: 0,
-        };
+        let population = if method.fits(space, grown) { grown } else { population };
+        self.attempt = Attempt::new(rounds, restarts + 1, population);
         self.running = method.begin(&context(&self.optimizer, self.key, &self.attempt));
     }
 

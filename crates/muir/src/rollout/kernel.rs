@@ -141,10 +141,9 @@ pub(super) fn play<T: Task, L: Lanes>(
             rows.pending.fill(L::splat(0.0));
             let (fields, measures) = rows.pending.split_at_mut(RESULT_FIELDS);
             let (metrics, descriptor) = measures.split_at_mut(spec.metrics.len());
-            let (steps, done, trial, success) =
-                (clock.step, step.done, trial_steps.is_some(), false.into());
+            let (steps, done, success) = (clock.step, step.done, false.into());
             let mut verdict =
-                Verdict { steps, ending, done, trial, fitness, success, metrics, descriptor };
+                Verdict { steps, ending, done, fitness, success, metrics, descriptor };
             task.judge(&state, &mut verdict);
             fields[0] = verdict.fitness;
             fields[1] = L::indicator(verdict.success);

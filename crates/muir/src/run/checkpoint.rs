@@ -9,34 +9,31 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::experiment::Setup;
 use crate::search::Search;
+use crate::stored::{Current, check_version};
 use crate::{files, limits};
 
 /// How often a running search is saved.
 pub const INTERVAL: Duration = Duration::from_secs(10);
 
-const NAME: &str = "muir-checkpoint ";
-/// The version that this release writes, and the latest that it reads.
-const VERSION: u64 = 1;
+const FORMAT: Current = ("muir-checkpoint", 1);
 
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint {
     /// The settings and files that the search ran with.
     identity: BTreeMap<String, String>,
-    /// The length of `history.csv` at this point.
-    pub history_bytes: u64,
     search: Vec<u8>,
 }
 
 impl Checkpoint {
-    pub fn new(setup: &Setup, search: &Search, history_bytes: u64) -> Result<Self> {
-        Ok(Self { identity: setup.identity(), history_bytes, search: search.save()? })
+    pub fn new(setup: &Setup, search: &Search) -> Result<Self> {
+        Ok(Self { identity: setup.identity("stop."), search: search.save()? })
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
         let data = postcard::to_stdvec(self)
             .map_err(std::io::Error::other)
             .map_err(Error::writing(path))?;
-        let head = format!("{NAME}{VERSION}\n");
+        let head = format!("{} {}\n", FORMAT.0, FORMAT.1);
         files::replace(
             path,
             [head.as_bytes(), &crc32fast::hash(&data).to_le_bytes(), &data].concat(),
@@ -51,23 +48,25 @@ impl Checkpoint {
             Error::in_file(path, problem)
         };
         let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
-        let version = parts
-            .next()
-            .and_then(|head| str::from_utf8(head).ok()?.strip_prefix(NAME)?.parse().ok());
-        let version: u64 = version.ok_or_else(damaged)?;
-        if version > VERSION {
-            let problem = format!(
-                "this checkpoint has format version {version}, and this release of Muir reads up to \
-                 version {VERSION}; upgrade Muir"
-            );
-            return Err(Error::in_file(path, problem));
-        }
+        let version = parts.next().and_then(|head| {
+            str::from_utf8(head).ok()?.strip_prefix(FORMAT.0)?.trim().parse().ok()
+        });
+        check_version(FORMAT, version.ok_or_else(damaged)?)
+            .map_err(|problem| Error::in_file(path, problem))?;
         let (checksum, data) =
             parts.next().and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
         if u32::from_le_bytes(*checksum) != crc32fast::hash(data) {
             return Err(damaged());
         }
         postcard::from_bytes(data).map_err(|_| damaged())
+    }
+
+    /// The copies of input files that its run made.
+    pub fn copies(&self) -> impl Iterator<Item = &str> {
+        self.identity
+            .keys()
+            .map(String::as_str)
+            .filter(|key| key.starts_with("inputs/") && !key.contains(".."))
     }
 
     /// The search as it was, provided that `setup` is what it ran with.

@@ -4,10 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::Destination;
+use super::{Destination, EXPERIMENT};
 use crate::error::{Error, Result};
+use crate::experiment::Setup;
 use crate::files;
-use crate::settings::Copies;
 
 const LOCK: &str = ".lock";
 
@@ -61,28 +61,37 @@ impl Folder {
         }
     }
 
-    /// Makes sure that none of these files exists: by removing them where that was asked for, or
-    /// else with an error that offers `otherwise`.
-    pub fn clear<'a>(
-        &self,
-        names: impl Iterator<Item = &'a str>,
-        destination: &Destination,
-        otherwise: &str,
-    ) -> Result<()> {
-        for name in names.filter(|name| self.join(name).symlink_metadata().is_ok()) {
-            if !matches!(destination, Destination::Overwrite(_)) {
-                let problem = format!(
-                    "already holds {name}; {otherwise}, choose another folder, or pass --overwrite"
-                );
-                return Err(Error::in_file(&self.path, problem));
-            }
-            fs::remove_file(self.join(name)).map_err(unusable(&self.path))?;
+    /// Refuses to go on if any of these exists.
+    pub fn require_absent<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        match names.into_iter().find(|name| self.join(name).symlink_metadata().is_ok()) {
+            Some(name) => Err(Error::in_file(
+                &self.path,
+                format!("already holds {name}; choose another folder"),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Removes those of these files and folders that exist.
+    pub fn remove<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        for path in names.into_iter().map(|name| self.join(name)) {
+            let Ok(found) = path.symlink_metadata() else { continue };
+            if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+                .map_err(unusable(&self.path))?;
         }
         Ok(())
     }
 
-    pub fn write_copies(&self, copies: &Copies) -> Result<()> {
-        copies.iter().try_for_each(|(name, text)| files::replace(&self.prepare(name)?, text))
+    /// Records an experiment and the files that it names in the subfolder `home`, and gives its path
+    /// from this folder.
+    pub fn write_experiment(&self, home: &str, setup: &Setup) -> Result<String> {
+        let inside =
+            |name: &str| if home.is_empty() { name.into() } else { format!("{home}/{name}") };
+        for (name, content) in setup.copies() {
+            files::replace(&self.prepare(&inside(name))?, content)?;
+        }
+        files::replace(&self.prepare(&inside(EXPERIMENT))?, setup.record())?;
+        Ok(inside(EXPERIMENT))
     }
 
     /// The path of a file in this folder, with the folders on the way to it made.

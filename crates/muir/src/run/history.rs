@@ -1,12 +1,13 @@
 //! `history.csv`: a row per generation, only ever appended to.
-//!
-//! A checkpoint records the file's length. Resuming cuts the file back to it, so no row is doubled.
 
 use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::search::Row;
+
+const HEADING: &str = "generation,evaluations,steps,champion,best,mean,non_finite,restarts,seconds";
 
 pub struct History {
     path: PathBuf,
@@ -14,30 +15,40 @@ pub struct History {
 }
 
 impl History {
-    pub fn create(path: &Path) -> Result<Self> {
-        File::create(path).map_err(Error::writing(path))?;
-        Self::reopen(path, 0)
-    }
-
-    pub fn reopen(path: &Path, bytes: u64) -> Result<Self> {
-        let unusable =
-            |cause| Error::Input(format!("cannot go on with {}: {cause}", path.display()));
-        let file = File::options().append(true).open(path).map_err(unusable)?;
-        let found = file.metadata().map_err(unusable)?.len();
-        if found < bytes {
-            let problem = format!(
-                "it has {found} bytes, but had {bytes} at the checkpoint; put the original back"
-            );
-            return Err(Error::in_file(path, problem));
+    /// Opens or makes the file, and drops any rows past `generations`, so that none is doubled.
+    pub fn open(path: &Path, generations: u64) -> Result<Self> {
+        let failed = Error::writing::<io::Error>(path);
+        let mut file =
+            File::options().read(true).append(true).create(true).open(path).map_err(&failed)?;
+        let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
+        let (mut read, mut kept, mut ending) = (0, 0, format!("{HEADING}\n"));
+        while reader.read_until(b'\n', &mut line).map_err(&failed)? > 0 {
+            let text = String::from_utf8_lossy(&line);
+            if read == 0 && !text.trim_end().ends_with(HEADING) {
+                return Err(Error::in_file(
+                    path,
+                    "its columns were changed; move it away, and a new one is begun",
+                ));
+            }
+            let generation = text.split_once(',').and_then(|(first, _)| first.parse::<u64>().ok());
+            let is_kept =
+                read == 0 || generation.is_some_and(|generation| generation <= generations);
+            read += line.len() as u64;
+            if is_kept {
+                (kept, ending) = (read, if text.ends_with('\n') { "" } else { "\n" }.into());
+            }
+            line.clear();
         }
+        // Some systems cannot shorten a file that is open for appending.
         File::options()
             .write(true)
             .open(path)
-            .and_then(|file| file.set_len(bytes))
-            .map_err(unusable)?;
+            .and_then(|file| file.set_len(kept))
+            .map_err(&failed)?;
+        file.write_all(ending.as_bytes()).map_err(&failed)?;
         Ok(Self {
             path: path.into(),
-            csv: csv::WriterBuilder::new().has_headers(bytes == 0).from_writer(file),
+            csv: csv::WriterBuilder::new().has_headers(false).from_writer(file),
         })
     }
 
@@ -45,12 +56,11 @@ impl History {
         self.csv.serialize(row).map_err(Error::writing(&self.path))
     }
 
-    /// Puts every row on the disk, and gives the file's length.
-    pub fn sync(&mut self) -> Result<u64> {
-        let synced = self.csv.flush().and_then(|()| self.csv.get_ref().sync_data());
-        Ok(synced
-            .and_then(|()| self.csv.get_ref().metadata())
-            .map_err(Error::writing(&self.path))?
-            .len())
+    /// Puts every row on the disk.
+    pub fn sync(&mut self) -> Result<()> {
+        self.csv
+            .flush()
+            .and_then(|()| self.csv.get_ref().sync_data())
+            .map_err(Error::writing(&self.path))
     }
 }

@@ -6,7 +6,7 @@ mod history;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::champion::Champion;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Registry, Setup};
 use crate::files;
 use crate::outcome::Outcome;
-use crate::search::{Progress, Search};
+use crate::search::{Progress, Search, StopReason};
 use crate::settings::Toml;
 use checkpoint::Checkpoint;
 use folder::Folder;
@@ -50,20 +50,34 @@ impl Run {
     /// Makes the folder of a new run.
     pub fn create(setup: Setup, destination: &Destination) -> Result<Self> {
         let folder = Folder::create(destination, setup.name())?;
-        let own = [CHECKPOINT, Champion::FILE, Self::REPORT, HISTORY, EXPERIMENT];
-        let names = own.into_iter().chain(setup.copies().keys().map(String::as_str));
-        folder.clear(names, destination, "go on with `muir resume`")?;
+        let results = [CHECKPOINT, Champion::FILE, HISTORY];
+        let own = || {
+            results
+                .into_iter()
+                .chain([Self::REPORT, EXPERIMENT])
+                .chain(setup.copies().keys().map(String::as_str))
+        };
+        // Without results beside it, an experiment file is the user's own and is never replaced.
+        if results.iter().any(|name| folder.join(name).exists()) {
+            if !matches!(destination, Destination::Overwrite(_)) {
+                let problem = "already holds a run; go on with `muir resume`, choose another folder, or pass --overwrite";
+                return Err(Error::in_file(folder.path(), problem));
+            }
+            let earlier = Checkpoint::read(&folder.join(CHECKPOINT));
+            folder.remove(earlier.iter().flat_map(Checkpoint::copies).chain(own()))?;
+        }
+        folder.require_absent(own())?;
 
-        folder.write_copies(setup.copies())?;
-        files::replace(&folder.join(EXPERIMENT), setup.record())?;
-        Self::begin(setup, folder)
+        let (search, mut history) = (setup.search(), History::open(&folder.join(HISTORY), 0)?);
+        save(&setup, &search, &folder, &mut history)?;
+        folder.write_experiment("", &setup)?;
+        Ok(Self { setup, search, folder, history })
     }
 
-    fn begin(setup: Setup, folder: Folder) -> Result<Self> {
-        let history = History::create(&folder.join(HISTORY))?;
-        let mut run = Self { search: setup.search(), setup, folder, history };
-        save(&run.setup, &run.search, &run.folder, &mut run.history)?;
-        Ok(run)
+    /// Whether a file is one that a run keeps in its folder.
+    pub fn owns(path: &Path) -> bool {
+        let own = [CHECKPOINT, Champion::FILE, HISTORY, Self::REPORT, EXPERIMENT];
+        own.iter().any(|name| path.ends_with(name)) && path.with_file_name(CHECKPOINT).exists()
     }
 
     /// Opens a run to go on from its checkpoint. `overrides` may change `stop.*` alone.
@@ -73,8 +87,9 @@ impl Run {
         registry: Registry,
     ) -> Result<Self> {
         let path = path.as_ref();
-        if !path.join(EXPERIMENT).is_file() {
-            return Err(Error::in_file(path, format!("not a run folder: it has no {EXPERIMENT}")));
+        if let Some(name) = [EXPERIMENT, CHECKPOINT].iter().find(|name| !path.join(name).is_file())
+        {
+            return Err(Error::in_file(path, format!("not a run folder: it has no {name}")));
         }
         let folder = Folder::lock(path)?;
         let stored = Experiment::from_file(folder.join(EXPERIMENT))?.with_registry(registry);
@@ -88,24 +103,22 @@ impl Run {
         }
         let setup = stored.set_all(overrides).build()?;
 
-        let run = if [CHECKPOINT, Champion::FILE].iter().any(|name| folder.join(name).exists()) {
-            let checkpoint = Checkpoint::read(&folder.join(CHECKPOINT))?;
-            let search = checkpoint.restore(&setup)?;
-            let history = History::reopen(&folder.join(HISTORY), checkpoint.history_bytes)?;
-            Self { setup, search, folder, history }
-        } else if folder.join(HISTORY).metadata().is_ok_and(|history| history.len() > 0) {
-            return Err(Error::in_file(
-                path,
-                format!("it has a history but no {CHECKPOINT} to go on from"),
-            ));
-        } else {
-            // It was stopped before its first checkpoint.
-            Self::begin(setup, folder)?
-        };
-        if !overrides.is_empty() {
-            files::replace(&run.folder.join(EXPERIMENT), run.setup.record())?;
+        let search = Checkpoint::read(&folder.join(CHECKPOINT))?.restore(&setup)?;
+
+        // A champion from the last, partial round is not in the checkpoint. It has to be found again.
+        let found_at =
+            Champion::load(folder.join(Champion::FILE)).map_or(0, |champion| champion.evaluations);
+        if search.last_evaluation().is_some_and(|last| last < found_at) {
+            let problem = format!(
+                "this would end the run before evaluation {found_at}, where its champion was found"
+            );
+            return Err(Error::setting("stop", problem));
         }
-        Ok(run)
+        let history = History::open(&folder.join(HISTORY), search.progress().generations)?;
+        if !overrides.is_empty() {
+            files::replace(&folder.join(EXPERIMENT), setup.record())?;
+        }
+        Ok(Self { setup, search, folder, history })
     }
 
     /// Its folder.
@@ -120,14 +133,16 @@ impl Run {
 
     /// Searches until a limit is reached or `cancel` is set, then writes the champion and the
     /// report. `on_progress` is called after every round.
+    ///
+    /// Once the checkpoint is safe `cancel` is cleared, and setting it again gives up on the report.
     pub fn execute(
         mut self,
         cancel: Arc<AtomicBool>,
         mut on_progress: impl FnMut(&Progress) + Send,
     ) -> Result<Outcome> {
         let Self { setup, search, folder, history } = &mut self;
-        let mut saved = Instant::now();
-        let reason = search.run(&setup.model.simulator.with_cancel(cancel), |search, row| {
+        let (mut saved, setup) = (Instant::now(), &setup.with_cancel(cancel.clone()));
+        let reason = search.run(&setup.model.simulator, |search, row| {
             row.map(|row| history.push(row)).transpose()?;
             if saved.elapsed() >= checkpoint::INTERVAL {
                 save(setup, search, folder, history)?;
@@ -139,6 +154,10 @@ impl Run {
         // After a failed write the history may lack a row, and the last checkpoint must stand.
         if !matches!(reason, Err(Error::Write { .. })) {
             save(setup, search, folder, history)?;
+        }
+
+        if matches!(reason, Ok(StopReason::Interrupted)) {
+            cancel.store(false, Ordering::Relaxed);
         }
 
         // What follows the checkpoint is dropped and done again by a resumed run.
@@ -153,7 +172,8 @@ impl Run {
 }
 
 fn save(setup: &Setup, search: &Search, folder: &Folder, history: &mut History) -> Result<()> {
-    Checkpoint::new(setup, search, history.sync()?)?.write(&folder.join(CHECKPOINT))?;
+    history.sync()?;
+    Checkpoint::new(setup, search)?.write(&folder.join(CHECKPOINT))?;
     match &search.progress().champion {
         Some(best) => {
             setup.model.champion(best, setup.rules.seed).save(folder.join(Champion::FILE))

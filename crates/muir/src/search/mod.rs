@@ -126,6 +126,14 @@ impl Search {
         Ok(())
     }
 
+    /// If the search has no whole round left to run, the evaluations that it will end with.
+    pub(crate) fn last_evaluation(&self) -> Option<u64> {
+        let reason = self.rules.reason_to_stop(&self.progress, self.next_cost())?;
+        let limit =
+            if reason == StopReason::Evaluations { self.rules.stop.evaluations.0 } else { 0 };
+        Some(limit.max(self.progress.evaluations))
+    }
+
     /// Whether a training score is not enough to make a champion.
     fn is_validated(&self) -> bool {
         self.session.space().noisy || self.rules.trial
@@ -198,10 +206,9 @@ impl Search {
         // The best of many noisy scores flatters. If even that is no better, it is not worth trying.
         let hopeless = noisy
             && !self.rules.trial
-            && progress
-                .champion
-                .as_ref()
-                .is_some_and(|c| challenger.fitness <= c.validation_fitness);
+            && progress.champion.as_ref().is_some_and(|c| {
+                (challenger.solved, challenger.fitness) <= (c.solved, c.validation_fitness)
+            });
         let best = (!hopeless).then_some((challenger.genes, Some(challenger.fitness)));
         let centre = self.session.centre().filter(|_| noisy).map(|genes| (genes, None));
 
@@ -216,8 +223,7 @@ impl Search {
                 let fitness =
                     fitness.map_or_else(|| score(self.training()).map(|s| s.fitness), Ok)?;
                 let evaluations = progress.evaluations;
-                progress.champion =
-                    Some(Best { genes, fitness, validation_fitness, solved, evaluations });
+                progress.crown(Best { genes, fitness, validation_fitness, solved, evaluations });
             }
         }
         Ok(())

@@ -40,6 +40,8 @@ pub struct Progress {
     pub seconds: f64,
     /// The best genome so far. It is kept here, outside the optimiser.
     pub champion: Option<Best>,
+    /// The evaluations and steps spent when a champion first solved the task.
+    pub solved_at: Option<(u64, u64)>,
     /// The history, thinned to a bounded length.
     pub curve: Curve,
     /// The latest generation's best, until it is validated.
@@ -85,13 +87,19 @@ impl Progress {
         let evaluations = self.evaluations;
         let best = || {
             let genes = batch.genes(index).to_vec();
-            Some(Best { genes, fitness, validation_fitness: fitness, solved, evaluations })
+            Best { genes, fitness, validation_fitness: fitness, solved, evaluations }
         };
         if validated && leads_generation {
-            self.challenger = best();
+            self.challenger = Some(best());
         } else if !validated && self.would_be_champion(fitness, solved) {
-            self.champion = best();
+            self.crown(best());
         }
+    }
+
+    pub(super) fn crown(&mut self, champion: Best) {
+        self.solved_at =
+            self.solved_at.or(champion.solved.then_some((self.evaluations, self.steps)));
+        self.champion = Some(champion);
     }
 
     /// Solving the task comes before fitness. Of equals the first stays.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Toml;
+use super::{Table, Toml};
 use crate::error::{Error, Result};
 use crate::text::{grouped, suggest};
 
@@ -129,10 +129,25 @@ impl Value for String {
         "text in quotes".into()
     }
     fn read(value: &Toml) -> Result<Option<Self>> {
-        Ok(value.as_str().map(Into::into))
+        // `--set name=2024` gives a number.
+        Ok(value.as_str().map(Into::into).or(value.as_integer().map(|number| number.to_string())))
     }
     fn write(&self) -> Option<Toml> {
         Some(self.as_str().into())
+    }
+}
+
+impl Value for Table {
+    type Bound = ();
+
+    fn accepts(_: Option<&RangeInclusive<()>>) -> String {
+        "a table of keys".into()
+    }
+    fn read(value: &Toml) -> Result<Option<Self>> {
+        Ok(value.as_table().cloned())
+    }
+    fn write(&self) -> Option<Toml> {
+        Some(self.clone().into())
     }
 }
 

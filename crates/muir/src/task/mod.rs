@@ -3,6 +3,7 @@
 //! Implement [`Task`] to run in vector lanes, or [`ScalarTask`] to write plain code for one agent.
 
 pub mod ant;
+pub mod classic;
 mod scalar;
 pub mod scene;
 mod spec;
@@ -87,8 +88,6 @@ pub struct Verdict<'a, L: Lanes> {
     pub ending: L::Mask,
     /// Whether the task ended the episode, rather than the step limit.
     pub done: L::Mask,
-    /// Whether this was a long trial; see [`Spec::trial_steps`].
-    pub trial: bool,
     /// Starts as the sum of the rewards.
     pub fitness: L,
     /// Starts false.

@@ -54,6 +54,8 @@ pub struct Scene {
     pub props: Vec<Part>,
     /// Things that are there until an agent collects them.
     pub pickups: Vec<Pickup>,
+    /// How many there are, if some were too far off to list.
+    pub pickups_in_all: usize,
     /// Things that move, one for each pose.
     pub actors: Vec<Actor>,
 }

@@ -4,6 +4,7 @@ mod ant;
 mod experiment;
 mod extension;
 mod networks;
+mod optimizers;
 mod search;
 
 use muir::lanes::Key;

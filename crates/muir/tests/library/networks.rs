@@ -40,7 +40,7 @@ pub fn plain_rnn(
     *hidden = sums.iter().map(|&sum| activate(settings.activation, sum)).collect();
     let read =
         if settings.outputs_read == HiddenState::New { [inputs, hidden].concat() } else { before };
-    layer(genes, settings.bias, &read, outputs)
+    layer(genes, settings.bias, &read[if settings.shortcuts { 0 } else { inputs.len() }..], outputs)
 }
 
 /// Runs a controller with three scaled inputs and two outputs beside `plain`.
@@ -89,8 +89,14 @@ fn the_recurrent_network_follows_equation_1() {
         for (outputs_read, bias) in
             [(HiddenState::New, true), (HiddenState::Previous, true), (HiddenState::New, false)]
         {
-            let settings =
-                RnnSettings { hidden, activation, outputs_read, bias, ..Default::default() };
+            let settings = RnnSettings {
+                hidden,
+                activation,
+                outputs_read,
+                bias,
+                shortcuts: hidden % 3 < 2,
+                ..Default::default()
+            };
             let mut state = vec![0.0; hidden];
             compare(settings.clone(), |genes, inputs| {
                 plain_rnn(&settings, genes, inputs, &mut state, 2)

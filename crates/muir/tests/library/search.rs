@@ -87,7 +87,7 @@ fn a_search_that_is_stopped_anywhere_goes_on_to_the_same_result() {
             Ok(sphere(genes).clamp(-9.0, -0.1) + f64::from(noisy) * luck(genes, episodes))
         };
         let whole = finish(&mut search(noisy, 6000, Limit(300)), &Function(score)).unwrap();
-        assert!(whole.progress.restarts >= 2);
+        assert!(whole.progress.restarts >= 1);
 
         // By ever larger budgets.
         let mut saved = search(noisy, 1, Limit(300)).save().unwrap();

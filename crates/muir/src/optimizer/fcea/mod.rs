@@ -200,7 +200,8 @@ impl Optimizer for Fcea {
         Ok(self.population)
     }
 
-    fn bytes(&self, genes: f64, population: f64) -> f64 {
+    fn bytes(&self, space: &Space, population: f64) -> f64 {
+        let genes = space.genes as f64;
         let family = self.decreasing_family_size.max(self.adaptive_family_size) as f64 + 1.0;
         population * (family * (8.0 * genes + 24.0) + 2.0 * (16.0 * genes + 200.0))
     }

@@ -69,7 +69,9 @@ pub struct AntState<L: Lanes> {
     /// Bit n is set once food n is eaten. Bit 0 is always set: an empty cell has nothing to eat.
     gone: Vec<L>,
     eaten: L,
-    eaten_by_half_time: L,
+    /// The food eaten so far, summed over the steps so far.
+    eaten_sum: L,
+    last_meal: L,
 }
 
 /// The cell that the ant faces.
@@ -121,12 +123,20 @@ impl Task for Ant {
             random: false,
             solved: Solved::SuccessRate(1.0),
             fitness: "food eaten".into(),
-            descriptor: vec![[0.0, food as f32]],
+            // The food eaten so far, averaged over the steps; and the step of the last meal.
+            descriptor: vec![[0.0, food as f32], [0.0, self.steps as f32]],
             defaults: toml::toml! {
                 controller = { kind = "rnn" }
-                optimizer = { kind = "fcea" }
-                restart = { patience = 60_000 }
                 stop = { evaluations = 20_000_000, target = food }
+                restart = { patience = 60_000 }
+
+                [optimizer]
+                kind = "plateau"
+                cells = [3000, 200]
+                head_start = [3000]
+                step_size = 25
+                initial_range = 35
+                max_size = 150
             },
             ..Spec::new(observations, actions, self.steps)
         }
@@ -140,7 +150,7 @@ impl Task for Ant {
         let mut gone = vec![zero; self.trail.food().len() / 32 + 1];
         gone[0] = L::from_bits(1.into());
         let ahead = self.look(position, direction, &gone);
-        AntState { position, direction, ahead, gone, eaten: zero, eaten_by_half_time: zero }
+        AntState { position, direction, ahead, gone, eaten: zero, eaten_sum: zero, last_meal: zero }
     }
 
     #[inline(always)]
@@ -159,11 +169,11 @@ impl Task for Ant {
         let ([x, y], [next_x, next_y]) = (ant.position, ahead.position);
         ant.position = [L::select(forward, next_x, x), L::select(forward, next_y, y)];
         L::put(&mut ant.gone, ahead.word, L::select(forward, ahead.after, ahead.before));
-        let reward = L::indicator(forward & ahead.has_food);
+        let eats = forward & ahead.has_food;
+        let reward = L::indicator(eats);
         ant.eaten = ant.eaten + reward;
-        if tick.step < self.steps / 2 {
-            ant.eaten_by_half_time = ant.eaten;
-        }
+        ant.eaten_sum = ant.eaten_sum + ant.eaten;
+        ant.last_meal = L::select(eats, tick.step as f32, ant.last_meal);
 
         // Turn. With y down, a right turn takes (dx, dy) to (−dy, dx).
         let [dx, dy] = ant.direction;
@@ -179,7 +189,9 @@ impl Task for Ant {
     #[inline(always)]
     fn judge<L: Lanes>(&self, ant: &AntState<L>, verdict: &mut Verdict<L>) {
         verdict.success = verdict.done;
-        verdict.descriptor[0] = ant.eaten_by_half_time;
+        let steps_left = (self.steps - verdict.steps) as f32;
+        verdict.descriptor[0] = ant.eaten.mul_add(steps_left, ant.eaten_sum) / self.steps as f32;
+        verdict.descriptor[1] = ant.last_meal;
     }
 
     fn poses(&self, ant: &AntState<f32>) -> Vec<Pose> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Trail;
 use crate::task::scene::{Actor, Frame, Paint, Part, Pickup, Scene};
 
-/// A grid up to this size is shown whole; a larger one, only where the ant went.
+/// A grid up to this size is shown whole; a larger one, only around the food and the ant's path.
 const WHOLE_GRID: usize = 48;
 const MARGIN: usize = 4;
 /// Food that the ant never ate is left out past this count, the farthest from the start first.
@@ -17,22 +17,21 @@ pub fn draw(trail: &Trail, frames: &[Frame]) -> Scene {
     let taken: HashMap<_, _> = meals.map(|(frame, step)| (cell(frame), step)).collect();
 
     let (size, start) = ([trail.width(), trail.height()], trail.start());
-    let view = [0, 1].map(|axis| {
-        let visited = frames.iter().map(|frame| cell(frame)[axis]);
-        let (low, high) =
-            visited.fold((start[axis], start[axis]), |(l, h), c| (l.min(c), h.max(c)));
-        let margin = MARGIN.max(WHOLE_GRID.saturating_sub(high - low) / 2);
-        match size[axis] {
-            ..=WHOLE_GRID => 0..size[axis],
-            size => low.saturating_sub(margin)..size.min(high + margin + 1),
-        }
-    });
-
-    let in_view = |[x, y]: &&[usize; 2]| view[0].contains(x) && view[1].contains(y);
-    let mut food: Vec<_> = trail.food().iter().filter(in_view).collect();
+    let mut food: Vec<_> = trail.food().iter().collect();
     let distance = |&[x, y]: &[usize; 2]| x.abs_diff(start[0]) + y.abs_diff(start[1]);
     food.sort_by_cached_key(|&cell| (!taken.contains_key(cell), distance(cell)));
     food.truncate(taken.len() + MOST_UNEATEN);
+
+    let view = [0, 1].map(|axis| {
+        let shown =
+            frames.iter().map(cell).chain(food.iter().map(|&&cell| cell)).map(|cell| cell[axis]);
+        let (low, high) =
+            shown.fold((start[axis], start[axis]), |(low, high), c| (low.min(c), high.max(c)));
+        match size[axis] {
+            ..=WHOLE_GRID => 0..size[axis],
+            size => low.saturating_sub(MARGIN)..size.min(high + MARGIN + 1),
+        }
+    });
     let pickup = |cell: &[usize; 2]| Pickup {
         at: cell.map(|c| c as f32),
         radius: 0.44,
@@ -43,6 +42,7 @@ pub fn draw(trail: &Trail, frames: &[Frame]) -> Scene {
         min: view.clone().map(|cells| cells.start as f32 - 0.5),
         max: view.clone().map(|cells| cells.end as f32 - 0.5),
         grid: Some(size),
+        pickups_in_all: trail.food().len(),
         pickups: food.into_iter().map(pickup).collect(),
         actors: vec![Actor { parts: ant(), path: true }],
         ..Scene::default()

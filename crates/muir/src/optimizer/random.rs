@@ -1,0 +1,42 @@
+//! Random search: the baseline that every other method has to beat.
+
+use super::{Batch, Candidates, Context, Optimizer, Round, Space, Told};
+use crate::error::Result;
+use crate::{limits, settings};
+
+settings! {
+    /// Draws every candidate afresh, with no regard to the scores.
+    pub struct RandomSearch {
+        /// Candidates in a generation.
+        population: usize = 256, in 1..=limits::POPULATION;
+        /// Real genes are uniform within plus or minus this.
+        range: f32 = 4.0, in 0.0..=1e6;
+    }
+}
+
+impl Optimizer for RandomSearch {
+    type State = ();
+
+    fn prepare(&mut self, _: &Space) -> Result<usize> {
+        Ok(self.population)
+    }
+
+    fn bytes(&self, space: &Space, population: f64) -> f64 {
+        let genes = space.genes as f64;
+        4.0 * genes * population
+    }
+
+    fn start(&self, _: &Context) {}
+
+    fn ask(&self, (): &(), context: &Context) -> Round {
+        Round { candidates: context.population, notes: 0 }
+    }
+
+    fn sample(&self, (): &(), context: &Context, candidates: Candidates) {
+        context.scatter(self.range, candidates);
+    }
+
+    fn tell(&self, (): &mut (), _: &Context, _: &Batch) -> Told {
+        Told::Generation
+    }
+}

@@ -1,0 +1,129 @@
+//! Intervals and tests. Intervals are at 95%, and tests are two-sided.
+
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use statrs::function::factorial::ln_binomial;
+use statrs::stats_tests::Alternative;
+use statrs::stats_tests::mannwhitneyu::{MannWhitneyUMethod, mannwhitneyu};
+
+/// The arithmetic mean.
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// Student's interval for the mean; none for a single value.
+pub fn mean_interval(values: &[f64]) -> Option<[f64; 2]> {
+    let (count, mean) = (values.len() as f64, mean(values));
+    let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975);
+    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    let reach = t * (variance / count).sqrt();
+    Some([mean - reach, mean + reach])
+}
+
+/// The quartiles of at least one value, interpolated between neighbours as NumPy does.
+pub fn quartiles(values: &[f64]) -> [f64; 3] {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    [0.25, 0.5, 0.75].map(|share| {
+        let place = share * (sorted.len() - 1) as f64;
+        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+        below + place.fract() * (above - below)
+    })
+}
+
+/// Wilson's interval for a rate of success.
+pub fn rate_interval(successes: usize, trials: usize) -> [f64; 2] {
+    let (z, k, n) = (Normal::standard().inverse_cdf(0.975), successes as f64, trials as f64);
+    let (centre, reach) = (k + z * z / 2.0, z * (k * (n - k) / n + z * z / 4.0).sqrt());
+    let end = |sign: f64| (centre + sign * reach) / (n + z * z);
+    [if successes == 0 { 0.0 } else { end(-1.0) }, if successes == trials { 1.0 } else { end(1.0) }]
+}
+
+/// The Mann–Whitney test, by the normal approximation with corrections for ties and continuity.
+/// Gives the chance that a value of `a` exceeds one of `b` (ties count half), and the p-value.
+pub fn rank_test(a: &[f64], b: &[f64]) -> (f64, f64) {
+    let method = MannWhitneyUMethod::AsymptoticInclContinuityCorrection;
+    let all_equal = a.iter().chain(b).all(|value| Some(value) == a.first());
+    match mannwhitneyu(a, b, method, Alternative::TwoSided) {
+        Ok((u, p)) if !all_equal => (u / (a.len() * b.len()) as f64, p),
+        _ => (0.5, 1.0),
+    }
+}
+
+/// The p-value of Fisher's exact test on two counts of (successes, trials).
+pub fn rate_test(a: (usize, usize), b: (usize, usize)) -> f64 {
+    // The tables that are no likelier than this one are summed directly. Taking a tail as one minus
+    // a cumulative sum, as `statrs` does, would lose the small p-values in rounding.
+    let [k, n, other_k, other_n] = [a.0, a.1, b.0, b.1].map(|count| count as u64);
+    let (successes, trials) = (k + other_k, n + other_n);
+    let ln_chance = |k| {
+        ln_binomial(n, k) + ln_binomial(other_n, successes - k) - ln_binomial(trials, successes)
+    };
+    let tables = (successes.saturating_sub(other_n)..=successes.min(n)).map(ln_chance);
+    tables.filter(|&chance| chance <= ln_chance(k) + 1e-7).map(f64::exp).sum::<f64>().min(1.0)
+}
+
+/// Holm's correction: p-values that hold the chance of any false finding among them all.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let (mut corrected, mut highest) = (p_values.to_vec(), 0.0f64);
+    for (rank, index) in order.into_iter().enumerate() {
+        highest = highest.max((p_values.len() - rank) as f64 * p_values[index]);
+        corrected[index] = highest.min(1.0);
+    }
+    corrected
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    /// What SciPy gave; `benches/record_oracles.py` writes it.
+    #[derive(Deserialize)]
+    struct Oracle {
+        /// Two samples; the interval and quartiles of the first; the rank test of both.
+        samples: Vec<(Vec<f64>, Vec<f64>, Vec<f64>)>,
+        /// Two counts; the interval of the first; the exact test of both.
+        rates: Vec<((usize, usize), (usize, usize), Vec<f64>)>,
+    }
+
+    #[track_caller]
+    fn assert_near(found: &[f64], expected: &[f64]) {
+        let near = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-6 * b.abs() + 1e-15;
+        assert!(
+            found.len() == expected.len() && found.iter().zip(expected).all(near),
+            "{found:?} {expected:?}"
+        );
+    }
+
+    #[test]
+    fn intervals_and_tests_agree_with_scipy() {
+        let oracle: Oracle =
+            serde_json::from_str(include_str!("../../tests/oracles/scipy.json")).unwrap();
+        assert!(oracle.samples.len() > 10 && oracle.rates.len() > 100);
+        for (a, b, expected) in oracle.samples {
+            let test: [f64; 2] = rank_test(&a, &b).into();
+            assert_near(
+                &[&mean_interval(&a).unwrap()[..], &quartiles(&a), &test].concat(),
+                &expected,
+            );
+        }
+        for (a, b, expected) in oracle.rates {
+            assert_near(&[&rate_interval(a.0, a.1)[..], &[rate_test(a, b)]].concat(), &expected);
+        }
+    }
+
+    #[test]
+    fn holm_multiplies_by_the_tests_left_and_keeps_the_order() {
+        assert_near(&holm(&[0.04, 0.005, 0.03, 0.01, 0.9]), &[0.09, 0.025, 0.09, 0.04, 0.9]);
+        assert_near(&holm(&[0.6, 0.7]), &[1.0, 1.0]);
+    }
+
+    #[test]
+    fn one_value_has_no_interval_and_equal_samples_do_not_differ() {
+        assert_eq!((mean_interval(&[3.0]), quartiles(&[3.0])), (None, [3.0; 3]));
+        assert_eq!(rank_test(&[f64::INFINITY; 5], &[f64::INFINITY; 4]), (0.5, 1.0));
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs a study's runs, each on a thread of its own.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use super::plan::Entry;
+use super::{CHECKPOINTS, Comparison, Record, Study};
+use crate::error::{Error, Result};
+use crate::outcome::Outcome;
+use crate::run::checkpoint::{Checkpoint, INTERVAL};
+use crate::run::folder::Folder;
+use crate::search::{Search, StopReason};
+use crate::threads::with_threads;
+
+/// How often the cancel flag is passed on to the workers.
+const POLL: Duration = Duration::from_millis(50);
+
+impl Study {
+    /// Does the runs that are missing, on as many threads as the current pool has, and compares
+    /// them. `on_progress` gets the number that are finished. After `cancel` is set, it saves the
+    /// runs under way and gives [`Error::Interrupted`].
+    pub fn execute(
+        mut self,
+        cancel: &AtomicBool,
+        mut on_progress: impl FnMut(usize),
+    ) -> Result<Comparison> {
+        // Seed by seed, so that a study that is cut short is even.
+        let all = self
+            .plan
+            .seeds
+            .clone()
+            .flat_map(|seed| (0..self.entries.len()).map(move |index| (index, seed)));
+        let missing: Vec<_> = all.filter(|run| !self.records.contains_key(run)).collect();
+        let (mut finished, threads) = (self.runs() - missing.len(), rayon::current_num_threads());
+        let workers = threads.min(missing.len());
+        let (queue, stop) = (Mutex::new(missing.into_iter()), Arc::new(AtomicBool::new(false)));
+        let Self { entries, folder, log, records, .. } = &mut self;
+
+        let mut failure = None;
+        std::thread::scope(|scope| {
+            let (sender, receiver) = mpsc::channel();
+            for sender in vec![sender; workers.max(1)] {
+                let (queue, stop, entries, folder) = (&queue, &stop, &*entries, &*folder);
+                scope.spawn(move || {
+                    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+                    let done = with_threads(Some(threads / workers.max(1)), || {
+                        while let Some((index, seed)) = next() {
+                            let _ =
+                                sender.send(Ok(run(&entries[index], index, seed, folder, stop)?));
+                        }
+                        Ok(())
+                    });
+                    let _ = done.map_err(|error| sender.send(Err(error)));
+                });
+            }
+            loop {
+                on_progress(finished);
+                let outcome = match receiver.recv_timeout(POLL) {
+                    Err(mpsc::RecvTimeoutError::Disconnected) => break,
+                    Err(mpsc::RecvTimeoutError::Timeout) => Ok(()),
+                    Ok(record) => record.and_then(|record: Record| {
+                        log.push(&record)?;
+                        let run = (record.experiment, record.summary.seed);
+                        let _ = std::fs::remove_file(folder.join(&checkpoint_name(run)));
+                        records.insert(run, record);
+                        finished += 1;
+                        Ok(())
+                    }),
+                };
+                failure = failure.take().or(outcome.err());
+                stop.store(failure.is_some() || cancel.load(Ordering::Relaxed), Ordering::Relaxed);
+            }
+        });
+        self.log.sync()?;
+        failure.map_or_else(|| self.conclude(), Err)
+    }
+}
+
+fn checkpoint_name((index, seed): (usize, u64)) -> String {
+    format!("{CHECKPOINTS}/{}-{seed}.bin", index + 1)
+}
+
+/// One run, from its checkpoint if it has one. Only a run that is long or is stopped writes one.
+fn run(
+    entry: &Entry,
+    index: usize,
+    seed: u64,
+    folder: &Folder,
+    stop: &Arc<AtomicBool>,
+) -> Result<Record> {
+    let (setup, name) =
+        (entry.setup.with_seed(seed).with_cancel(stop.clone()), checkpoint_name((index, seed)));
+    let attempt = || {
+        let path = folder.join(&name);
+        let mut search =
+            if path.exists() { Checkpoint::read(&path)?.restore(&setup)? } else { setup.search() };
+        let save =
+            |search: &Search| Checkpoint::new(&setup, search)?.write(&folder.prepare(&name)?);
+        let (evaluator, mut saved) = (&setup.model.simulator, Instant::now());
+        let reason = search.run(evaluator, |search, _| {
+            if saved.elapsed() >= INTERVAL {
+                save(search)?;
+                saved = Instant::now();
+            }
+            Ok(())
+        })?;
+        let outcome = match reason {
+            StopReason::Interrupted => Err(Error::Interrupted),
+            _ => search
+                .conclude(evaluator, reason)
+                .and_then(|conclusion| Outcome::new(&setup, conclusion)),
+        };
+        if matches!(outcome, Err(Error::Interrupted)) {
+            save(&search)?;
+        }
+        Ok(Record::new(index, outcome?))
+    };
+    attempt().map_err(|error: Error| {
+        error.in_context(&format!("experiment {:?}, seed {seed}", entry.label))
+    })
+}
