@@ -70,8 +70,8 @@ def main() -> None:
         f"CartPole solved, whole process: {ours:.3f} s, peer {theirs:.2f} s: {theirs / ours:.0f} x"
     )
 
-    study = partial(muir, "compare", "cartpole", "--seeds=0..100")
-    times = interleaved({str(n): partial(seconds, partial(study, threads=n)) for n in (1, 2)})
+    study = partial(muir, "compare", "ant", "--seeds=0..100")
+    times = interleaved({str(n): partial(seconds, partial(study, threads=n)) for n in (1, 2)}, 3)
     print(f"A study of 100 seeds: two cores are {times['1'] / times['2']:.2f} x one")
 
 

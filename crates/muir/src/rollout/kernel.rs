@@ -19,6 +19,8 @@ const CANCEL_INTERVAL: u32 = 256;
 pub(super) struct Job<'a> {
     pub simulator: &'a Simulator,
     pub episodes: Episodes,
+    /// How many long episodes it may leave unfinished, with 0 as their steps.
+    pub stragglers: usize,
     pub floats: &'a mut [f32],
 }
 
@@ -104,12 +106,15 @@ pub(super) fn play<T: Task, L: Lanes>(
     let rows = Rows::<L>::split(simulator, bytemuck::cast_slice_mut(job.floats), 1);
     rows.memory.fill(L::splat(0.0));
     rows.observation.fill(L::splat(0.0));
+    rows.results.fill(L::splat(0.0));
     let (episode, live) = (rows.episode[0].to_index(), rows.live[0].gt(0.0));
     let mut clock = Clock::<L> { key: job.episodes.key(), episode, step: 0, live };
     let mut state = task.reset(&rows.genes[layout.genes..], &clock.tick(Call::Reset));
     let (mut fitness, mut watching) = (L::splat(0.0), watch(&state, &rows, None));
 
-    while watching.is_continue() {
+    let mut leave_at = u32::MAX;
+
+    while watching.is_continue() && clock.step != leave_at {
         if clock.step.is_multiple_of(CANCEL_INTERVAL) && simulator.cancel.load(Ordering::Relaxed) {
             return Err(Error::Interrupted);
         }
@@ -151,8 +156,14 @@ pub(super) fn play<T: Task, L: Lanes>(
             latch(ending, rows.pending, rows.results);
             latch(ending, rows.genes, rows.learned);
             clock.live = clock.live & !ending;
-            if !L::any(clock.live) {
+            let live = L::indicator(clock.live).lanes().iter().filter(|&&live| live > 0.0).count();
+            if live == 0 {
                 break;
+            }
+            // The last few get half as long again, and are left if much more than that remains.
+            let patience = clock.step + clock.step / 2 + 16;
+            if live <= job.stragglers && leave_at == u32::MAX && 3 * patience < limit {
+                leave_at = patience;
             }
         }
     }

@@ -3,6 +3,7 @@
 mod block;
 mod erased;
 mod kernel;
+mod outcomes;
 mod replay;
 
 use std::cell::Cell;
@@ -11,9 +12,11 @@ use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 
-pub use block::Outcomes;
 pub use erased::AnyTask;
+pub use outcomes::Outcomes;
 pub use replay::Replay;
+
+use block::{Block, Pair};
 
 use crate::controller::{AnyController, Controller, Layout};
 use crate::error::{Error, Result};
@@ -27,6 +30,9 @@ use crate::text::grouped;
 /// A wide block is used while its genes take no more than this. Past it, one vector at a time
 /// keeps more of them in the cache.
 const WIDE_GENE_BYTES: usize = 512 << 10;
+
+/// With fewer episodes than this, the stragglers of all parts of a batch are finished together.
+const POOLED_EPISODES: usize = 8;
 
 thread_local! {
 /// A block's memory stays with its thread, and so in that core's cache.
@@ -97,7 +103,9 @@ impl Simulator {
     /// If the genome does not have [`Simulator::genes`] genes.
     pub fn play(&self, genome: &[f32], episodes: Episodes) -> Result<Outcomes> {
         assert_eq!(genome.len(), self.genes(), "the genome has the wrong length");
-        self.play_all(genome, 1, episodes, self.widest(episodes.count))
+        let mut outcomes = self.play_all(genome, 1, episodes, self.widest(episodes.count))?;
+        self.finish(&mut [(genome, 1, &mut outcomes)], episodes)?;
+        Ok(outcomes)
     }
 
     /// The backend for the bulk of `pairs` pairs.
@@ -108,8 +116,8 @@ impl Simulator {
         if spills || idles_threads { narrow } else { wide }
     }
 
-    /// Plays every episode with each of `count` genomes. Pair `p` is episode `p / count` of genome
-    /// `p % count`, so a full block is all in one episode.
+    /// Plays every episode with each of `count` genomes, but for stragglers. Outcome `p` is episode
+    /// `p / count` of genome `p % count`, so a full block is all in one episode.
     fn play_all(
         &self,
         genomes: &[f32],
@@ -117,16 +125,55 @@ impl Simulator {
         episodes: Episodes,
         wide: Backend,
     ) -> Result<Outcomes> {
-        let (pairs, narrow) = (count * episodes.count, self.instructions.narrow());
-        let (mut blocks, mut first) = (Vec::new(), 0);
-        while first < pairs {
-            // A wide block costs about as much as two narrow ones, which wait on latency.
-            let backend = if pairs - first > 2 * narrow.lanes() { wide } else { narrow };
-            let pairs = first..pairs.min(first + backend.lanes());
-            first = pairs.end;
-            blocks.push(block::Block { backend, genomes, count, pairs, episodes });
+        let genes = self.genes();
+        let of_episode = |episode| {
+            (0..count).map(move |i| Pair { genome: &genomes[i * genes..][..genes], episode })
+        };
+        let pairs: Vec<_> = (0..episodes.count).flat_map(of_episode).collect();
+        self.play_pairs(&pairs, episodes, wide, !self.layout.learns)
+    }
+
+    /// Plays the stragglers of several calls of `play_all` again from the start, packed together.
+    /// Waiting for one long episode would leave the other lanes of its block idle.
+    fn finish(
+        &self,
+        begun: &mut [(&[f32], usize, &mut Outcomes)],
+        episodes: Episodes,
+    ) -> Result<()> {
+        let (genes, mut places, mut pairs) = (self.genes(), Vec::new(), Vec::new());
+        for (call, &(genomes, count, ref outcomes)) in begun.iter().enumerate() {
+            for index in outcomes.stragglers() {
+                places.push((call, index));
+                pairs.push(Pair {
+                    genome: &genomes[index % count * genes..][..genes],
+                    episode: index / count,
+                });
+            }
         }
-        let play = |block: &block::Block| {
+        let finished = self.play_pairs(&pairs, episodes, self.widest(pairs.len()), false)?;
+        for (from, (call, index)) in places.into_iter().enumerate() {
+            begun[call].2.copy(index, &finished, from);
+        }
+        Ok(())
+    }
+
+    fn play_pairs(
+        &self,
+        mut pairs: &[Pair],
+        episodes: Episodes,
+        wide: Backend,
+        may_leave: bool,
+    ) -> Result<Outcomes> {
+        let (narrow, mut blocks) = (self.instructions.narrow(), Vec::new());
+        while !pairs.is_empty() {
+            // A wide block costs about as much as two narrow ones, which wait on latency.
+            let backend = if pairs.len() > 2 * narrow.lanes() { wide } else { narrow };
+            let (taken, rest) = pairs.split_at(backend.lanes().min(pairs.len()));
+            let stragglers = if may_leave && backend != narrow { narrow.lanes() } else { 0 };
+            blocks.push(Block { backend, pairs: taken, episodes, stragglers });
+            pairs = rest;
+        }
+        let play = |block: &Block| {
             let mut buffer = SCRATCH.take();
             let outcomes = block.play(self, &mut buffer);
             SCRATCH.set(buffer);
@@ -136,32 +183,40 @@ impl Simulator {
         Ok(outcomes?.into_iter().reduce(Outcomes::join).unwrap_or_default())
     }
 
-    /// Sums each genome's episodes in order, so that the result does not depend on the blocks.
-    fn score(&self, part: &mut Part, episodes: Episodes, wide: Backend) -> Result<()> {
-        let count = part.scores.len();
-        let outcomes = self.play_all(part.genes, count, episodes, wide)?;
-        let axes = part.shape.descriptor;
-        for (genome, score) in part.scores.iter_mut().enumerate() {
-            let pairs = || (0..episodes.count).map(|episode| episode * count + genome);
-            *score = outcomes.score(pairs());
-            for axis in 0..axes {
-                let sum: f32 = pairs().map(|pair| outcomes.descriptor(pair)[axis]).sum();
-                part.descriptors[genome * axes + axis] = sum / episodes.count as f32;
-            }
-        }
-        part.learned.copy_from_slice(&outcomes.learned[..part.learned.len()]);
+    /// Finishes the stragglers of these parts, and fills in their results.
+    fn score(&self, parts: &mut [(Part, Outcomes)], episodes: Episodes) -> Result<()> {
+        let begun =
+            parts.iter_mut().map(|(part, outcomes)| (&*part.genes, part.scores.len(), outcomes));
+        self.finish(&mut Vec::from_iter(begun), episodes)?;
+        parts.iter_mut().for_each(|(part, outcomes)| outcomes.sum_into(part));
         Ok(())
     }
 }
 
 impl Evaluator for Simulator {
-    fn evaluate(&self, batch: &mut Batch, sample: &Sampler, episodes: Episodes) -> Result<()> {
+    fn evaluate<'a>(
+        &self,
+        batch: &'a mut Batch,
+        sample: &Sampler,
+        episodes: Episodes,
+    ) -> Result<()> {
         let wide = self.widest(batch.len() * episodes.count);
         // A part's results are held until they are summed, so parts shrink as episodes multiply.
         let size = wide.lanes().min(limits::EPISODES / episodes.count).max(1);
-        batch.parts(size).into_par_iter().with_max_len(1).try_for_each(|mut part| {
+        let play = |mut part: Part<'a>| {
             sample(part.candidates());
-            self.score(&mut part, episodes, wide)
-        })
+            let outcomes = self.play_all(part.genes, part.scores.len(), episodes, wide)?;
+            let waits = episodes.count < POOLED_EPISODES && outcomes.stragglers().next().is_some();
+            let mut played = [(part, outcomes)];
+            if waits {
+                Ok(played.into_iter().next())
+            } else {
+                self.score(&mut played, episodes).map(|()| None)
+            }
+        };
+        let parts = batch.parts(size).into_par_iter().with_max_len(1);
+        let mut waiting: Vec<_> =
+            parts.map(play).filter_map(Result::transpose).collect::<Result<_>>()?;
+        self.score(&mut waiting, episodes)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 
 use super::Simulator;
-use super::block::Block;
+use super::block::{Block, Pair};
 use crate::error::Result;
 use crate::evaluator::Episodes;
 use crate::lanes::{Buffer, Math};
@@ -22,14 +22,8 @@ pub struct Replay {
     pub scene: Option<Scene>,
 }
 
-fn one_lane(genome: &[f32], episodes: Episodes, episode: usize) -> Block<'_> {
-    Block {
-        backend: f32::BACKEND,
-        genomes: genome,
-        count: 1,
-        pairs: episode..episode + 1,
-        episodes,
-    }
+fn one_lane<'a>(pair: &'a [Pair; 1], episodes: Episodes) -> Block<'a> {
+    Block { backend: f32::BACKEND, pairs: pair, episodes, stragglers: 0 }
 }
 
 impl Simulator {
@@ -42,7 +36,7 @@ impl Simulator {
         mut watch: impl FnMut(Frame) -> ControlFlow<()>,
     ) -> Result<()> {
         let mut buffer = Buffer::default();
-        let mut job = one_lane(genome, episodes, episode).load(self, &mut buffer);
+        let mut job = one_lane(&[Pair { genome, episode }], episodes).load(self, &mut buffer);
         self.task.0.record(&mut job, &mut watch)
     }
 
@@ -64,7 +58,7 @@ impl Simulator {
             }
         })?;
         let mut buffer = Buffer::default();
-        let mut job = one_lane(genome, episodes, episode).load(self, &mut buffer);
+        let mut job = one_lane(&[Pair { genome, episode }], episodes).load(self, &mut buffer);
         let (start, scene) = self.task.0.draw(&mut job, &frames)?;
         Ok(Replay { start, frames, scene })
     }

@@ -126,3 +126,23 @@ fn a_task_with_no_picture_still_gets_a_report() {
     let report = outcome.report().unwrap();
     assert!(report.contains("reach") && !report.contains("</title><b>"));
 }
+
+#[test]
+fn stragglers_that_are_played_again_get_the_same_results() {
+    let simulator = Experiment::preset("cartpole")
+        .unwrap()
+        .set("controller.hidden", 1)
+        .build()
+        .unwrap()
+        .model
+        .simulator;
+    let alone = simulator.with_instructions(*InstructionSet::available().last().unwrap());
+    for (count, each) in [(1000, 1), (300, 3), (100, 9)] {
+        let (batch, expected) = (
+            score_random(&simulator, count, 2.0, episodes(each)),
+            score_random(&alone, count, 2.0, episodes(each)),
+        );
+        assert!(batch.scores().iter().any(|score| score.fitness > 100.0));
+        assert_eq!(batch.scores(), expected.scores());
+    }
+}
