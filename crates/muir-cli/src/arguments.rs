@@ -19,11 +19,13 @@ pub struct Arguments {
 pub enum Command {
     /// List the presets, studies, tasks, controllers and optimisers
     List,
-    /// Print a preset, a study or a kind's settings as commented TOML
+    /// Print a preset, a study, a robot, an arena or a kind's settings as commented TOML
     Init {
         /// A name from `muir list`
         name: String,
     },
+    /// Draw an experiment's robot and room, before any training
+    Preview(Preview),
     /// Evolve a controller
     Run(Run),
     /// Go on after a stop or a crash, or give a run more budget or a study more seeds
@@ -48,6 +50,21 @@ pub struct Run {
     pub out: Out,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    /// A preset's name or a .toml file
+    pub experiment: PathBuf,
+    /// Picks the layout
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub seed: Option<u64>,
+    /// Change a setting, such as task.map=room.yaml; repeatable
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = assignment)]
+    pub overrides: Vec<(String, Toml)>,
+    /// The page to write
+    #[arg(long, value_name = "FILE.html", default_value = "preview.html")]
+    pub out: PathBuf,
 }
 
 #[derive(Args)]
@@ -130,7 +147,7 @@ pub struct Common {
 }
 
 fn assignment(text: &str) -> muir::Result<(String, Toml)> {
-    muir::experiment::parse_assignment(text).map(|(key, value)| (key.into(), value))
+    muir::settings::parse_assignment(text).map(|(key, value)| (key.into(), value))
 }
 
 /// A count as settings take it: 250000, 250_000 or 2.5e5.

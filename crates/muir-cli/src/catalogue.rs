@@ -1,6 +1,6 @@
 //! `muir list` and `muir init`.
 
-use muir::experiment::{PRESETS, Preset, STUDIES};
+use muir::presets::{ARENAS, PRESETS, Preset, ROBOTS, STUDIES};
 use muir::{Experiment, Registry, Result};
 
 use crate::output::{print, table};
@@ -16,6 +16,11 @@ pub fn list() -> Result<()> {
         rows(PRESETS),
         rows(STUDIES)
     );
+    text += &format!(
+        "\nRobots (task.robot)\n{}\nArenas (muir init NAME, for task.map)\n{}",
+        rows(ROBOTS),
+        rows(ARENAS)
+    );
     for (title, (section, kinds)) in
         ["Tasks", "Controllers", "Optimisers"].iter().zip(Registry::default().kinds())
     {
@@ -27,8 +32,8 @@ pub fn list() -> Result<()> {
 }
 
 pub fn init(name: &str) -> Result<()> {
-    if let Some(study) = STUDIES.iter().find(|study| study.name == name) {
-        return print(study.text);
+    if let Some(file) = [STUDIES, ROBOTS, ARENAS].concat().iter().find(|file| file.name == name) {
+        return print(file.text);
     }
     match (Experiment::preset(name), Registry::default().template(name)) {
         (Err(_), Some(section)) => print(&section),

@@ -46,7 +46,7 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
 }
 
 /// Refuses, before any work is done, a path that cannot be written or that holds another kind of file.
-fn check_output(option: &str, path: &Path, ending: &str) -> Result<()> {
+pub fn check_output(option: &str, path: &Path, ending: &str) -> Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let is_other_kind = path.extension().is_some_and(|found| !found.eq_ignore_ascii_case(ending));
     let problem = if path.is_dir() {

@@ -30,6 +30,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     let done = match command {
         Command::List => catalogue::list(),
         Command::Init { name } => catalogue::init(&name),
+        Command::Preview(arguments) => run::preview(&arguments),
         Command::Run(arguments) => run::run(&arguments, &signals),
         Command::Compare(arguments) => compare::compare(&arguments, &signals),
         Command::Resume(arguments) if Study::is_at(&arguments.folder) => {

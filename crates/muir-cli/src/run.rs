@@ -1,8 +1,11 @@
-//! `muir run` and `muir resume`.
+//! `muir run`, `muir resume` and `muir preview`.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use muir::search::StopReason;
+use muir::settings::Toml;
 use muir::text::{grouped, rounded};
 use muir::{Champion, Error, Experiment, Outcome, Registry, Result, Run, Summary, with_threads};
 use serde::Serialize;
@@ -12,35 +15,47 @@ use crate::output::{note, print, print_json, resume_command, table};
 use crate::progress::Meter;
 use crate::signals::Signals;
 
+fn open(path: &Path, overrides: &[(String, Toml)], seed: Option<u64>) -> Result<Experiment> {
+    let experiment = Experiment::open(path)?.set_all(overrides);
+    Ok(seed.into_iter().fold(experiment, |experiment, seed| experiment.set("seed", seed as i64)))
+}
+
+pub fn preview(arguments: &arguments::Preview) -> Result<()> {
+    crate::eval::check_output("--out", &arguments.out, "html")?;
+    open(&arguments.experiment, &arguments.overrides, arguments.seed)?
+        .build()?
+        .write_preview(&arguments.out)?;
+    print(&arguments.out.display().to_string())
+}
+
 pub fn run(arguments: &arguments::Run, signals: &Signals) -> Result<()> {
-    let mut experiment =
-        Experiment::open(&arguments.experiment)?.set_all(&arguments.common.overrides);
-    if let Some(seed) = arguments.seed {
-        experiment = experiment.set("seed", seed as i64);
-    }
+    let mut experiment = open(&arguments.experiment, &arguments.common.overrides, arguments.seed)?;
     if let Some(champion) = &arguments.from {
         experiment = experiment.set("start", champion.as_str());
     }
     let setup = experiment.build()?;
-    execute(&arguments.common, signals, || Run::create(setup, &arguments.out.destination()))
+    execute(&arguments.common, signals, |cancel| {
+        Run::create(setup.with_behaviours(cancel)?, &arguments.out.destination())
+    })
 }
 
 pub fn resume(arguments: &arguments::Resume, signals: &Signals) -> Result<()> {
     if arguments.seeds.is_some() {
         return Err(Error::setting("seeds", "only a study has them, and this folder holds none"));
     }
-    let open = || Run::resume(&arguments.folder, &arguments.common.overrides, Registry::default());
+    let open =
+        |_: &_| Run::resume(&arguments.folder, &arguments.common.overrides, Registry::default());
     execute(&arguments.common, signals, open)
 }
 
 fn execute(
     common: &Common,
     signals: &Signals,
-    open: impl FnOnce() -> Result<Run> + Send,
+    open: impl FnOnce(&Arc<AtomicBool>) -> Result<Run> + Send,
 ) -> Result<()> {
     let cancel = signals.listen()?;
     with_threads(common.threads, || {
-        let run = open()?;
+        let run = open(&cancel)?;
         let (folder, setup) = (run.path().to_owned(), run.setup());
         note(&format!(
             "Evolving {} with seed {} in {}",

@@ -5,9 +5,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::controller::{AnyController, Controller};
 use crate::error::{Error, Result};
+use crate::experiment::parts::Workshop;
+use crate::experiment::{Registry, Section};
 use crate::interface::Interface;
-use crate::settings::{Copies, Inputs, Table};
+use crate::settings::{Base, Copies, Inputs, Table};
 use crate::stored::{Current, Format};
 use crate::{files, limits};
 
@@ -62,11 +65,38 @@ impl Champion {
 
     /// Writes it, replacing the file atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        files::replace(
-            path,
-            serde_json::to_string_pretty(self).map_err(Error::writing(path))? + "\n",
+        files::replace(path.as_ref(), self.to_json())
+    }
+
+    /// The text of its file.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key of a champion is text") + "\n"
+    }
+
+    /// `depth` counts the champions that this one is a part of.
+    pub(crate) fn build_controller(
+        &self,
+        registry: &Registry,
+        depth: usize,
+    ) -> Result<(AnyController, Section)> {
+        let copies = Base::Copies(self.inputs.clone());
+        registry.controller(
+            self.controller.clone(),
+            &self.interface,
+            &mut Workshop::of_champion(registry, &copies, depth),
         )
+    }
+
+    /// Its controller, and the genes that are the controller's own.
+    pub(crate) fn controller(
+        &self,
+        registry: &Registry,
+        depth: usize,
+    ) -> Result<(AnyController, Vec<f32>)> {
+        let (controller, _) = self.build_controller(registry, depth)?;
+        let genes = controller.layout().genes;
+        self.check_length(genes..=usize::MAX)?;
+        Ok((controller, self.parameters[..genes].to_vec()))
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {

@@ -1,5 +1,7 @@
 //! What a task and a controller agree on: the observations, the actions and their scaling.
 
+use std::mem::discriminant;
+
 use serde::{Deserialize, Serialize};
 
 /// The signals between one agent and its controller.
@@ -22,17 +24,50 @@ pub struct Observation {
     pub offset: f32,
     /// Multiplied second.
     pub scale: f32,
+    /// What it means, for controllers that are written for a robot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+}
+
+/// What a robot's observation means.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// A range sensor.
+    Range {
+        /// How far to the left it sits, in metres.
+        left: f32,
+        /// Which way it faces, in radians anticlockwise from forward.
+        angle: f32,
+        /// How far it senses, in metres.
+        range: f32,
+    },
+    /// How much the goal is to the left.
+    GoalLeft,
+    /// How much it is to the right.
+    GoalRight,
+    /// The cosine of its bearing.
+    GoalCos,
+    /// The sine of its bearing.
+    GoalSin,
+    /// Its distance.
+    GoalDistance,
 }
 
 impl Observation {
     /// A value that a network sees as it is.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), offset: 0.0, scale: 1.0 }
+        Self { name: name.into(), offset: 0.0, scale: 1.0, role: None }
     }
 
     /// A value whose usual range a network sees as −1 to 1.
     pub fn between(name: impl Into<String>, low: f32, high: f32) -> Self {
-        Self { name: name.into(), offset: (low + high) / 2.0, scale: 2.0 / (high - low) }
+        Self {
+            name: name.into(),
+            offset: (low + high) / 2.0,
+            scale: 2.0 / (high - low),
+            role: None,
+        }
     }
 }
 
@@ -102,12 +137,40 @@ impl Interface {
         })
     }
 
-    /// Whether a controller made for `other` can run here: the same signals, scaling aside.
-    pub(crate) fn fits(&self, other: &Self) -> bool {
-        let shape = |interface: &Self| -> Vec<_> {
-            let kind = |a: &Action| (std::mem::discriminant(a), a.outputs().len());
-            interface.actions.iter().map(kind).collect()
+    /// Where in the task's observations each of these is, or why a controller that was made for this
+    /// interface cannot run on that one. Scaling may differ, and so may a sensor's exact mounting.
+    pub(crate) fn places_in(&self, task: &Self) -> Result<Vec<usize>, String> {
+        let shape = |interface: &Self| {
+            Vec::from_iter(
+                interface.actions.iter().map(|a| (discriminant(a), a.outputs().to_vec())),
+            )
         };
-        self.observations.len() == other.observations.len() && shape(self) == shape(other)
+        if shape(self) != shape(task) {
+            return Err(format!(
+                "it sets {:?}, and the task needs {:?}",
+                Vec::from_iter(self.outputs()),
+                Vec::from_iter(task.outputs())
+            ));
+        }
+        let place = |wanted: &Observation| {
+            task.observations.iter().position(|given| given.name == wanted.name).ok_or_else(|| {
+                let given = Vec::from_iter(task.observations.iter().map(|given| &given.name));
+                format!("it senses {:?}, and the task gives only {given:?}", wanted.name)
+            })
+        };
+        self.observations.iter().map(place).collect()
+    }
+
+    /// The same for a controller that gets the task's observations as they come.
+    pub(crate) fn check_fit(&self, task: &Self) -> Result<(), String> {
+        let names = |interface: &Self| {
+            Vec::from_iter(interface.observations.iter().map(|o| o.name.clone()))
+        };
+        self.places_in(task)?;
+        if names(self) == names(task) {
+            Ok(())
+        } else {
+            Err(format!("it senses {:?}, and the task gives {:?}", names(self), names(task)))
+        }
     }
 }

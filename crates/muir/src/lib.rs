@@ -33,6 +33,7 @@ pub mod limits;
 pub mod optimizer;
 mod outcome;
 mod policy;
+pub mod presets;
 mod report;
 pub mod rollout;
 mod run;

@@ -12,8 +12,8 @@ pub const SEARCH_BYTES: f64 = 4e9;
 pub const STEPS: u32 = 10_000_000;
 /// Episodes in one evaluation.
 pub const EPISODES: usize = 1_000_000;
-/// Cells in a trail, 4,096 × 4,096. Up to here `f32` indexes them exactly.
-pub const TRAIL_CELLS: usize = 1 << 24;
+/// Cells in a trail or a map, 4,096 × 4,096. Up to here `f32` indexes them exactly.
+pub const GRID_CELLS: usize = 1 << 24;
 /// Bytes in a file of settings.
 pub const SETTINGS_BYTES: u64 = 1_000_000;
 /// Bytes in a file that a task reads.
@@ -26,3 +26,11 @@ pub const THREADS: usize = 1024;
 pub const STUDY_EXPERIMENTS: usize = 500;
 /// Runs in a study.
 pub const STUDY_RUNS: u64 = 1_000_000;
+/// Metres from the origin to the far side of a room.
+pub const ROOM_METRES: f32 = 1000.0;
+/// Discs and edges in an arena file. A task draws at most a tenth as many obstacles.
+pub const OBSTACLES: usize = 10_000;
+/// Goals in a room.
+pub const GOALS: usize = 1000;
+/// Rays of all a robot's range sensors.
+pub const RAYS: usize = 1024;

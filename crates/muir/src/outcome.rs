@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::champion::Champion;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::eval::{Evaluation, Results};
 use crate::evaluator::Purpose;
 use crate::experiment::{Experiment, Setup};
@@ -107,9 +107,13 @@ impl Outcome {
 impl Setup {
     /// Runs to the end in memory. For a folder with checkpoints, see [`Run`](crate::Run).
     pub fn evolve(&self) -> Result<Outcome> {
-        let (mut search, simulator) = (self.search(), &self.model.simulator);
-        let reason = search.run(simulator, |_, _| Ok(()))?;
-        Outcome::new(self, search.conclude(simulator, reason)?)
+        let cancel = self.model.simulator.cancel();
+        let setup = self.with_behaviours(cancel)?.with_cancel(cancel.clone());
+        let (mut search, simulator) = (setup.search(), &setup.model.simulator);
+        match search.run(simulator, |_, _| Ok(()))? {
+            StopReason::Interrupted => Err(Error::Interrupted),
+            reason => Outcome::new(&setup, search.conclude(simulator, reason)?),
+        }
     }
 }
 

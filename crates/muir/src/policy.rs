@@ -25,13 +25,11 @@ impl Champion {
 impl Policy {
     /// A champion's controller, whose kind may be one of your own.
     pub fn new(champion: &Champion, registry: &Registry) -> Result<Self> {
-        let (controller, _) =
-            registry.controller(champion.controller.clone(), &champion.interface)?;
+        let (controller, genes) = champion.controller(registry, 0)?;
         let layout = controller.layout();
-        champion.check_length(layout.genes..=usize::MAX)?;
         Ok(Self {
             controller,
-            genes: champion.parameters[..layout.genes].to_vec(),
+            genes,
             observations: champion.interface.observations.len(),
             memory: vec![0.0; layout.memory],
             action: vec![0.0; champion.interface.actions.len()],

@@ -8,17 +8,19 @@ use serde::Serialize;
 use crate::controller::{Controller, Graph};
 use crate::error::{Error, Result};
 use crate::eval::{Evaluation, Results};
-use crate::experiment::{Section, Shown};
+use crate::evaluator::{Episodes, Purpose};
+use crate::experiment::{Section, Setup, Shown};
 use crate::files;
 use crate::interface::Interface;
 use crate::outcome::Outcome;
 use crate::rollout::Replay;
 use crate::search::Row;
 use crate::task::Solved;
+use crate::task::scene::Frame;
 use crate::text::{counted, grouped, rounded};
 
 /// The replay stops at this many steps, or sooner if it would hold more than this many numbers.
-const MOST_STEPS: usize = 5_000;
+const MOST_STEPS: usize = 6_000;
 const MOST_NUMBERS: usize = 400_000;
 /// A larger network is drawn with its strongest links only.
 const MOST_LINKS: usize = 1_500;
@@ -71,6 +73,12 @@ struct Data<'a> {
     links: usize,
     /// Each node's value at each step, in hundredths.
     activations: Vec<Vec<i32>>,
+    /// Each ray's length at each step, in thousandths of its range.
+    rays: Vec<Vec<i32>>,
+    /// The active behaviour at each step.
+    modes: Vec<f32>,
+    /// Whether the page shows only the start, before any training.
+    preview: bool,
 }
 
 fn figure(value: impl Into<String>, label: impl Into<String>) -> Figure {
@@ -92,7 +100,7 @@ impl<'a> Page<'a> {
         network.links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
         network.links.truncate(MOST_LINKS);
 
-        let signals = spec.interface.observations.len() + spec.interface.actions.len() + 3;
+        let signals = 3 * spec.interface.observations.len() + spec.interface.actions.len() + 3;
         let most_steps =
             MOST_STEPS.min(MOST_NUMBERS / (spec.agents * signals + network.nodes.len()));
         let replay = simulator.replay(genome, evaluation.episodes, 0, most_steps)?;
@@ -100,7 +108,24 @@ impl<'a> Page<'a> {
             network.nodes.iter().map(|node| (memory[node.slot] * 100.0).round() as i32).collect()
         };
         let activations = replay.frames.iter().map(|frame| hundredths(&frame.memory)).collect();
-        let first = crate::Episodes { count: 1, ..evaluation.episodes };
+        let thousandths =
+            |(length, ray): (&f32, &[f32; 5])| (1000.0 * length / ray[4]).round() as i32;
+        let of_rays = |frame: &Frame| {
+            frame
+                .rays
+                .iter()
+                .zip(replay.scene.iter().flat_map(|scene| &scene.rays))
+                .map(thousandths)
+                .collect()
+        };
+        let rays = replay.frames.iter().map(of_rays).collect();
+        let modes = replay
+            .frames
+            .iter()
+            .filter(|_| !network.modes.is_empty())
+            .map(|frame| frame.memory[network.mode_slot])
+            .collect();
+        let first = Episodes { count: 1, ..evaluation.episodes };
         let episode_steps = simulator.play(genome, first)?.steps(0);
 
         let mut figures = vec![figure(rounded(results.fitness), &spec.fitness)];
@@ -112,7 +137,9 @@ impl<'a> Page<'a> {
         } else if rounded(results.steps) != figures[0].value {
             figures.push(figure(grouped(results.steps as u64), "steps"));
         }
-        figures.extend(results.metrics.iter().map(|(name, &value)| figure(rounded(value), name)));
+        figures.extend(results.metrics.iter().map(|(name, &value)| {
+            figure(rounded(format!("{value:.2e}").parse().unwrap_or(value)), name)
+        }));
         figures.push(figure(grouped(genome.len() as u64), "parameters"));
 
         let (fitness, interface, curve) = (&*spec.fitness, &spec.interface, Vec::new());
@@ -136,6 +163,9 @@ impl<'a> Page<'a> {
                 network,
                 links,
                 activations,
+                rays,
+                modes,
+                preview: false,
             },
         })
     }
@@ -178,5 +208,30 @@ impl Evaluation {
         let sections = [self.model.task.clone(), self.model.controller.clone()];
         let title = self.model.task.shown().next().map(|kind| kind.value).unwrap_or_default();
         files::replace(path.as_ref(), render(&Page::new(&title, self, results, &sections)?)?)
+    }
+}
+
+impl Setup {
+    /// Writes a page that shows the agent, its sensors and the start of its first test episode.
+    pub fn write_preview(&self, path: impl AsRef<Path>) -> Result<()> {
+        let episodes = Episodes { count: 1, ..self.rules().episodes_for(Purpose::Test) };
+        let evaluation = Evaluation {
+            model: self.model.clone(),
+            genome: vec![0.0; self.model.simulator.genes()],
+            episodes,
+        };
+        let mut page = Page::new(self.name(), &evaluation, &evaluation.run()?, self.sections())?;
+        page.story =
+            format!("The start of an episode with seed {}, before any training.", episodes.seed);
+        let (spec, genes) = (self.model.simulator.spec(), evaluation.genome.len());
+        let sizes = [
+            (spec.interface.observations.len(), "observations"),
+            (spec.interface.actions.len(), "actions"),
+            (genes, "parameters"),
+        ];
+        page.figures =
+            sizes.into_iter().map(|(count, label)| figure(grouped(count as u64), label)).collect();
+        (page.solved, page.data.preview) = (None, true);
+        files::replace(path.as_ref(), render(&page)?)
     }
 }

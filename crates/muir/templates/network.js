@@ -20,7 +20,7 @@ const channels = data.interface.actions.flatMap((action, index) => {
 
 function drawNetwork(step) {
   const tallest = Math.max(...columns.map((column) => column.length));
-  const { context, width, height } = surface(byId("network"), Math.min(420, Math.max(scene?.grid ? 340 : 240, 16 * tallest)));
+  const { context, width, height } = surface(byId("network"), Math.min(420, Math.max(scene?.grid || scene?.rays.length ? 340 : 240, 16 * tallest)));
   const margin = (column) => 26 + labelWidth(context, column.map((node) => node.name), width / 4);
   const [left, right] = [margin(columns[0]), width - margin(outputNodes)];
   columns.forEach((column, place) => column.forEach((node, row) => {
@@ -30,7 +30,9 @@ function drawNetwork(step) {
     node.radius = Math.max(1, Math.min(14, 0.36 * gap));
     node.value = data.activations[step][node.index] / 100;
   }));
-  if (outputNodes.length === channels.length) {
+  if (outputNodes.length === data.network.modes.length) {
+    outputNodes.forEach((node, index) => { node.value = +(data.modes[step] === index); });
+  } else if (outputNodes.length === channels.length) {
     outputNodes.forEach((node, index) => { node.value = channels[index].level(frames[step]); });
   }
 
@@ -66,7 +68,8 @@ function drawNetwork(step) {
 }
 
 function drawActions(time) {
-  const shown = channels.slice(0, 16), heights = shown.map((channel) => (channel.choice ? 22 : 48));
+  const modes = data.network.modes.map((name, mode) => ({ name, mode, choice: true, level: (_, step) => +(data.modes[step] === mode) }));
+  const shown = [...modes, ...channels].slice(0, 16), heights = shown.map((channel) => (channel.choice ? 22 : 48));
   const { context, width, height } = surface(byId("actions"), heights.reduce((sum, row) => sum + row, 0));
   const left = 10 + labelWidth(context, shown.map((channel) => channel.name), width / 3), stride = (width - left - 1) / frames.length;
   let top = 0;
@@ -76,9 +79,9 @@ function drawActions(time) {
     Object.assign(context, { fillStyle: theme.line, globalAlpha: 0.4 });
     context.fillRect(left, top + 3, width - left - 1, room);
     frames.forEach((frame, step) => {
-      const level = channel.level(frame);
+      const level = channel.level(frame, step);
       if (!level) return;
-      Object.assign(context, { fillStyle: sign(level), globalAlpha: step < time ? 1 : 0.3 });
+      Object.assign(context, { fillStyle: channel.mode == null ? sign(level) : modeColour(channel.mode), globalAlpha: step < time ? 1 : 0.3 });
       context.fillRect(left + step * stride, base, stride, -level * reach);
     });
     context.globalAlpha = 1;

@@ -1,20 +1,22 @@
 // Play, pause and scrub. A link that ends in #step=N opens paused at that step.
 
 const [playButton, scrub, speed] = ["play", "scrub", "speed"].map(byId);
-const stepsPerSecond = scene?.seconds_per_step ? 1 / scene.seconds_per_step : Math.max(12, frames.length / 45);
+const stepsPerSecond = Math.max(1 / (scene?.seconds_per_step ?? 1 / 12), frames.length / 100);
 const rewards = [0];
 frames.forEach((frame) => rewards.push(rewards.at(-1) + frame.reward));
+const hasOrder = collected.length > 1 && !data.preview, hasCloseUp = data.preview && scene?.rays.length > 0;
 let time = 0, playing = false, lastTick, request;
 
 function show(moment) {
   time = Math.max(0, Math.min(frames.length, moment));
   const step = Math.floor(time), cut = data.episode_steps > frames.length ? ` (of ${number(data.episode_steps)})` : "";
   const score = scene?.pickups.length
-    ? `${data.fitness} ${collected.filter((pickup) => pickup.taken <= step).length}`
+    ? `${scene.grid ? data.fitness : "goals"} ${collected.filter((pickup) => pickup.taken <= step).length}`
     : `reward ${number(rewards[step])}`;
   scrub.value = step;
   byId("status").textContent = `step ${number(step)} / ${number(frames.length)}${cut} · ${score}`;
-  if (scene) drawScene(byId("scene"), time, false);
+  if (scene) drawScene(byId("scene"), time);
+  if (data.preview) return;
   if (nodes.length) drawNetwork(Math.min(step, frames.length - 1));
   drawActions(time);
 }
@@ -36,14 +38,17 @@ function setPlaying(play) {
 
 function layOut() {
   readTheme();
-  if (collected.length) drawScene(byId("order"), frames.length, true);
-  if (data.curve.length) drawCurve(collected.length ? Math.max(300, byId("order").clientHeight - 34) : 320);
+  if (hasOrder) drawScene(byId("order"), frames.length, { numbered: true });
+  if (hasCloseUp) drawScene(byId("close-up"), 0, { reach: 3 * scene.actors[0].parts[0].radius });
+  if (data.curve.length) drawCurve(hasOrder ? Math.max(300, byId("order").clientHeight - 34) : 320);
   show(time);
 }
 
 byId("scene-pane").hidden = !scene;
 byId("network-pane").hidden = !nodes.length;
-byId("order-card").hidden = !collected.length;
+byId("order-card").hidden = !hasOrder;
+byId("close-up-pane").hidden = !hasCloseUp;
+for (const id of ["signals", "controls"]) byId(id).hidden = data.preview;
 byId("curve-card").hidden = !data.curve.length;
 const total = Math.max(scene?.pickups_in_all ?? 0, scene?.pickups.length ?? 0);
 byId("order-note").textContent = `${number(collected.length)} of ${number(total)}, amber to violet`
@@ -60,4 +65,4 @@ matchMedia("(prefers-color-scheme: dark)").addEventListener("change", layOut);
 const linked = location.hash.match(/^#step=(\d+)$/);
 time = linked ? +linked[1] : 0;
 layOut();
-setPlaying(!linked && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+setPlaying(!linked && !data.preview && !matchMedia("(prefers-reduced-motion: reduce)").matches);

@@ -19,7 +19,49 @@ function poseAt(time, actor) {
   return [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), from[2] + share * turn];
 }
 
+const modeColour = (mode) => [theme.second, theme.object, theme.positive, "#b565c7"][mode % 4];
+
+function drawPicture(context, part) {
+  part.image ??= Object.assign(new Image(), { src: `data:image/png;base64,${part.png}`, onload: () => layOut() });
+  const [[x, y], right, down] = part.corners;
+  context.save();
+  context.transform(right[0] - x, right[1] - y, down[0] - x, down[1] - y, x, y);
+  context.imageSmoothingEnabled = part.image.width > context.canvas.width;
+  if (part.image.complete) context.drawImage(part.image, 0, 0, 1, 1);
+  context.restore();
+}
+
+/** The first agent's rays as it sensed them at a step, bright where they hit. */
+function drawRays(context, scale, step) {
+  const [x, y, heading] = posesAt(step)[0];
+  context.save();
+  context.translate(x, y);
+  context.rotate(heading);
+  scene.rays.forEach(([fromX, fromY, dx, dy, range], index) => {
+    const share = data.rays[step][index] / 1000;
+    context.beginPath();
+    context.moveTo(fromX, fromY);
+    context.lineTo(fromX + dx * share * range, fromY + dy * share * range);
+    Object.assign(context, { strokeStyle: share < 1 ? theme.negative : theme.muted, globalAlpha: share < 1 ? 0.9 : 0.45, lineWidth: 1.2 / scale });
+    context.stroke();
+  });
+  context.restore();
+}
+
+function drawCollisions(context, scale, time) {
+  context.beginPath();
+  frames.slice(0, Math.floor(time)).filter((frame) => frame.collided).forEach(({ poses: [[x, y]] }) => {
+    for (const slant of [-5, 5]) {
+      context.moveTo(x - 5 / scale, y - slant / scale);
+      context.lineTo(x + 5 / scale, y + slant / scale);
+    }
+  });
+  Object.assign(context, { strokeStyle: "#e5342b", lineWidth: 2.5 / scale });
+  context.stroke();
+}
+
 function drawPart(context, part) {
+  if (part.shape === "picture") return drawPicture(context, part);
   context.fillStyle = context.strokeStyle = theme[part.paint];
   context.beginPath();
   if (part.shape === "disc") context.arc(...part.centre, part.radius, 0, 2 * Math.PI);
@@ -38,26 +80,33 @@ function drawGrid(context, scale) {
   context.stroke();
 }
 
+/** The path takes the colour of the behaviour that was active. */
 function drawPath(context, scale, actor, time) {
-  context.beginPath();
-  let from = start[actor];
-  for (let step = 0; step <= Math.ceil(time); step++) {
-    const to = poseAt(Math.min(step, time), actor);
-    if (wraps(from, to)) context.moveTo(to[0], to[1]);
-    else context.lineTo(to[0], to[1]);
-    from = to;
+  Object.assign(context, { lineWidth: 2 / scale, globalAlpha: 0.75 });
+  for (let mode = 0; mode < Math.max(1, data.network.modes.length); mode++) {
+    context.beginPath();
+    for (let step = 0; step < time; step++) {
+      const from = posesAt(step)[actor], to = poseAt(Math.min(step + 1, time), actor);
+      if ((data.modes[step] ?? 0) !== mode || wraps(from, to)) continue;
+      context.moveTo(from[0], from[1]);
+      context.lineTo(to[0], to[1]);
+    }
+    context.strokeStyle = modeColour(mode);
+    context.stroke();
   }
-  Object.assign(context, { strokeStyle: theme.second, lineWidth: 2 / scale, globalAlpha: 0.7 });
-  context.stroke();
   context.globalAlpha = 1;
 }
 
-/** With `numbered`, what has been collected shows its place in the order; otherwise it fades. */
-function drawScene(canvas, time, numbered) {
+/**
+ * With `numbered`, what has been collected shows its place in the order; otherwise it fades.
+ * With a `reach`, the view is that far around the agent.
+ */
+function drawScene(canvas, time, { numbered, reach } = {}) {
   // On a grid too large to make out, the replay follows the agent.
   const whole = [0, 1].map((axis) => scene.max[axis] - scene.min[axis]);
-  const span = scene.grid && !numbered ? whole.map((cells) => Math.min(cells, 48)) : whole;
+  const span = reach ? [2 * reach, 2 * reach] : scene.grid && !numbered ? whole.map((cells) => Math.min(cells, 48)) : whole;
   const middle = span.map((size, axis) => {
+    if (reach) return start[0][axis];
     const wanted = size < whole[axis] ? poseAt(time, 0)[axis] : 0;
     return Math.max(scene.min[axis] + size / 2, Math.min(scene.max[axis] - size / 2, wanted));
   });
@@ -71,7 +120,7 @@ function drawScene(canvas, time, numbered) {
   scene.props.forEach((part) => drawPart(context, part));
   scene.actors.forEach(({ path }, actor) => path && drawPath(context, scale, actor, time));
   for (const pickup of scene.pickups) {
-    const gone = pickup.taken != null && pickup.taken <= time, radius = Math.max(pickup.radius, 0.8 / scale);
+    const gone = pickup.taken != null && pickup.taken <= time, radius = Math.max(pickup.radius, (scene.grid ? 0.8 : 4) / scale);
     context.fillStyle = gone && numbered ? orderColour(pickup) : theme.goal;
     context.globalAlpha = gone && !numbered ? 0.22 : 1;
     context.beginPath();
@@ -89,6 +138,8 @@ function drawScene(canvas, time, numbered) {
       parts.forEach((part) => drawPart(context, part));
       context.restore();
     });
+    if (scene.rays.length) drawRays(context, scale, Math.min(Math.round(time), frames.length - 1));
+    drawCollisions(context, scale, time);
   }
   context.restore();
 

@@ -157,7 +157,7 @@ fn a_bad_study_is_refused_and_earlier_runs_are_kept() {
 #[test]
 fn every_built_in_study_runs_and_prints_as_a_file_that_does_too() {
     let desk = Desk::new();
-    for study in muir::experiment::STUDIES {
+    for study in muir::presets::STUDIES {
         desk.write("printed.toml", desk.run(&format!("init {}", study.name)));
         let brief = |what: &str| {
             timeless(desk.json(&format!("compare {what} --seeds 1 --set stop.evaluations=20")))

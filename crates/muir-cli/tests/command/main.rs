@@ -3,6 +3,7 @@
 mod bad_input;
 mod browser;
 mod comparing;
+mod robots;
 mod running;
 #[cfg(unix)]
 mod stopping;

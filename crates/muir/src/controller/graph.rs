@@ -11,6 +11,11 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The links.
     pub links: Vec<Link>,
+    /// The behaviours that it switches among, if it does.
+    pub modes: Vec<String>,
+    /// Where in its memory the index of the active one is.
+    #[serde(skip)]
+    pub mode_slot: usize,
 }
 
 /// A node.

@@ -5,7 +5,7 @@
 
 use std::iter::repeat_n;
 
-use super::{Activation, Controller, ControllerSettings, Graph, Layout};
+use super::{Activation, Controller, ControllerSettings, Graph, Layout, Parts};
 use super::{choose_actions, scale_observations};
 use crate::error::Result;
 use crate::interface::Interface;
@@ -29,7 +29,7 @@ settings! {
 impl ControllerSettings for MlpSettings {
     type Controller = Mlp;
 
-    fn build(&mut self, interface: &Interface) -> Result<Mlp> {
+    fn build(&mut self, interface: &Interface, _: &mut dyn Parts) -> Result<Mlp> {
         let ends = [interface.observations.len(), interface.outputs().count()];
         let layers = [&ends[..1], &self.hidden, &ends[1..]].concat();
         Ok(Mlp { settings: self.clone(), interface: interface.clone(), layers })

@@ -1,18 +1,22 @@
 //! Controllers: from observations to actions, by way of genes.
 
 mod activation;
+mod body;
 mod erased;
 mod graph;
 mod layer;
 pub mod mlp;
+pub mod modules;
 pub mod rnn;
+pub mod scripted;
+pub mod switch;
 
 pub use activation::Activation;
 pub use erased::AnyController;
 pub use graph::{Graph, Link, Node};
 pub use layer::{choose_actions, scale_observations};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::lanes::{Lanes, Math, Noise};
 use crate::settings::Settings;
@@ -23,7 +27,37 @@ pub trait ControllerSettings: Settings {
     type Controller: Controller;
 
     /// Checks the settings against the task's interface and fills in those that were left unset.
-    fn build(&mut self, interface: &Interface) -> Result<Self::Controller>;
+    fn build(&mut self, interface: &Interface, parts: &mut dyn Parts) -> Result<Self::Controller>;
+}
+
+/// Finds the controllers that a controller is made of. `()` finds none.
+pub trait Parts {
+    /// The behaviour that the setting `key` names: a scripted controller, a champion's path or a
+    /// preset. It points `name` at any copy that it makes.
+    fn behaviour(
+        &mut self,
+        key: &str,
+        name: &mut String,
+        interface: &Interface,
+    ) -> Result<Behaviour>;
+}
+
+impl Parts for () {
+    fn behaviour(&mut self, key: &str, _: &mut String, _: &Interface) -> Result<Behaviour> {
+        Err(Error::setting(key, "there are no behaviours to be had here"))
+    }
+}
+
+/// A controller whose genes are fixed.
+pub struct Behaviour {
+    /// What the replay calls it.
+    pub name: String,
+    /// The controller.
+    pub controller: AnyController,
+    /// Its genes.
+    pub genes: Vec<f32>,
+    /// What it senses and sets.
+    pub interface: Interface,
 }
 
 /// A policy, written once for any number of lanes. Mark the generic methods `#[inline(always)]`.

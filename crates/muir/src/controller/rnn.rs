@@ -5,7 +5,7 @@
 
 use std::iter::repeat_n;
 
-use super::{Activation, Controller, ControllerSettings, Graph, Layout};
+use super::{Activation, Controller, ControllerSettings, Graph, Layout, Parts};
 use super::{choose_actions, scale_observations};
 use crate::error::{Error, Result};
 use crate::interface::Interface;
@@ -43,7 +43,7 @@ settings! {
 impl ControllerSettings for RnnSettings {
     type Controller = Rnn;
 
-    fn build(&mut self, interface: &Interface) -> Result<Rnn> {
+    fn build(&mut self, interface: &Interface, _: &mut dyn Parts) -> Result<Rnn> {
         if self.hidden == 0 && !self.shortcuts {
             return Err(Error::setting(
                 "shortcuts",

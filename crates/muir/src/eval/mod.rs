@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::champion::Champion;
 use crate::error::{Error, Result};
 use crate::evaluator::{Episodes, Purpose};
-use crate::experiment::layer::Layer;
 use crate::experiment::{Model, Registry};
 use crate::search::EpisodeSettings;
+use crate::settings::layer::Layer;
 use crate::settings::{Settings, Table, Toml};
 
 /// How to evaluate a champion.

@@ -1,8 +1,7 @@
 //! Experiments: what to evolve and how, from a preset, a file or code.
 
-pub(crate) mod layer;
 mod model;
-mod presets;
+pub(crate) mod parts;
 mod reference;
 mod registry;
 mod section;
@@ -10,20 +9,19 @@ mod setup;
 
 use std::path::Path;
 
-pub use layer::parse_assignment;
 pub use model::Model;
-pub use presets::{PRESETS, Preset, STUDIES};
 pub use registry::{Kind, Registry};
 pub use section::Section;
 pub(crate) use section::Shown;
 pub use setup::Setup;
 
 use crate::error::{Error, Result};
+use crate::presets::{PRESETS, STUDIES};
 use crate::rollout::AnyTask;
+use crate::settings::layer::{self, Layer};
 use crate::settings::{Table, Toml};
 use crate::task::Task;
 use crate::text::suggest;
-use layer::Layer;
 
 /// Settings that have not been checked yet. [`Experiment::build`] does that.
 #[derive(Clone)]
@@ -118,6 +116,11 @@ impl Experiment {
 
     /// Checks every setting, reads the files they name and fills in the defaults.
     pub fn build(&self) -> Result<Setup> {
-        Setup::new(self).map_err(|error| layer::place(error, &self.layers))
+        self.build_stage(None)
+    }
+
+    /// With a stage, behaviours that are named by their presets are evolved.
+    fn build_stage(&self, stage: Option<&parts::Stage>) -> Result<Setup> {
+        Setup::new(self, stage).map_err(|error| layer::place(error, &self.layers))
     }
 }

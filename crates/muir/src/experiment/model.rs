@@ -1,12 +1,13 @@
 //! A task with a controller, and the settings that made them.
 
-use super::layer::{Layer, merge};
+use super::parts::{Stage, Workshop};
 use super::{Registry, Section};
 use crate::champion::{self, Champion};
 use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::rollout::Simulator;
 use crate::search::Best;
+use crate::settings::layer::{Layer, merge};
 use crate::settings::{Base, Copies, Table};
 use crate::stored::Format;
 
@@ -21,6 +22,8 @@ pub struct Model {
     pub controller: Section,
     interface: Interface,
     pub(super) copies: Copies,
+    /// Whether some of the controller's behaviours are untrained stand-ins.
+    pub(super) is_staged: bool,
 }
 
 impl Model {
@@ -29,43 +32,51 @@ impl Model {
         registry: &Registry,
         layers: &[Layer],
         champion: Option<&Champion>,
+        stage: Option<&Stage>,
     ) -> Result<Self> {
         let (table, mut inputs) = merge("task", layers)?;
         let (task, task_section) = registry.task(table, &mut inputs)?;
 
         let needed = &task.spec().interface;
         let interface = champion.map_or(needed, |champion| &champion.interface).clone();
-        if !interface.fits(needed) {
-            let count = |i: &Interface| {
-                format!("{} inputs and {} outputs", i.observations.len(), i.outputs().count())
-            };
-            let (has, needs) = (count(&interface), count(needed));
-            return Err(Error::Input(format!(
-                "the champion does not fit this task: it has {has}, and the task needs {needs} of the same kinds"
-            )));
-        }
+        interface.check_fit(needed).map_err(|problem| {
+            Error::Input(format!("the champion does not fit this task or robot: {problem}"))
+        })?;
 
         let mut defaults = vec![Layer::new(toml::toml! { controller = { kind = "mlp" } })];
         defaults.push(Layer::new(task.spec().defaults.clone()));
-        defaults.extend(champion.map(|champion| {
-            Layer::new(Table::from_iter([(
+        defaults.extend(champion.map(|champion| Layer {
+            base: Base::Copies(champion.inputs.clone()),
+            ..Layer::new(Table::from_iter([(
                 "controller".into(),
                 champion.controller.clone().into(),
             )]))
         }));
-        let (table, _) = merge("controller", defaults.iter().chain(layers))?;
-        let (controller, controller_section) = registry.controller(table, &interface)?;
+        let (table, own_inputs) = merge("controller", defaults.iter().chain(layers))?;
+        let of_task = Some((task_section.table(), Base::Copies(inputs.copies.clone())));
+        let mut workshop = Workshop {
+            registry,
+            inputs: own_inputs,
+            task: of_task,
+            stage,
+            is_staged: false,
+            depth: 0,
+        };
+        let (controller, controller_section) =
+            registry.controller(table, &interface, &mut workshop)?;
         let simulator = Simulator::new(task, controller)?;
         if let Some(champion) = champion {
             check_champion(champion, registry, &controller_section, &simulator)?;
         }
-        let copies = inputs.copies;
+        let (copies, is_staged) =
+            (inputs.copies.into_iter().chain(workshop.inputs.copies).collect(), workshop.is_staged);
         Ok(Self {
             simulator,
             task: task_section,
             controller: controller_section,
             interface,
             copies,
+            is_staged,
         })
     }
 
@@ -83,17 +94,20 @@ impl Model {
         if overrides.table.contains_key("task") {
             // A value that followed from the other settings, such as a step limit, follows them anew.
             task.retain(|key, value| {
+                if !registry.is_derivable(&champion.task, key) {
+                    return true;
+                }
                 let mut without = champion.task.clone();
                 without.remove(key);
                 let layer = stored(without);
                 let rebuilt = merge("task", [&layer])
                     .and_then(|(table, mut inputs)| registry.task(table, &mut inputs));
-                !rebuilt.is_ok_and(|(_, section)| {
-                    section.derived.contains(&key) && section.table().get(key) == Some(value)
-                })
+                !rebuilt.is_ok_and(|(_, section)| section.table().get(key) == Some(value))
             });
+            // A picture's width says nothing of another map.
+            task.retain(|key, _| key != "map_width" || overrides.get("task.map").is_none());
         }
-        Self::new(registry, &[stored(task), overrides], Some(champion))
+        Self::new(registry, &[stored(task), overrides], Some(champion), None)
     }
 
     /// A genome with all that it needs to stand alone.
@@ -121,7 +135,7 @@ fn check_champion(
     built: &Section,
     simulator: &Simulator,
 ) -> Result<()> {
-    let (_, stored) = registry.controller(champion.controller.clone(), &champion.interface)?;
+    let (_, stored) = champion.build_controller(registry, 0)?;
     if let Some((stored, _)) = stored.fields.iter().zip(&built.fields).find(|(a, b)| a != b) {
         let value = stored.value.as_ref().map(ToString::to_string).unwrap_or_default();
         let problem =

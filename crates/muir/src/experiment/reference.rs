@@ -5,8 +5,9 @@ use super::setup::TopSettings;
 use super::{Kind, Registry, Section};
 use crate::optimizer::RestartSettings;
 use crate::search::{EpisodeSettings, StopSettings};
-use crate::settings::{Table, one_line};
+use crate::settings::{Table, one_line, to_table};
 use crate::study::{EntrySettings, StudySettings};
+use crate::task::arena::{ArenaFile, RangeSensors, RobotFile, Terms};
 
 impl Registry {
     /// Every group of settings inside an experiment, with its section.
@@ -39,11 +40,42 @@ impl Registry {
     /// Every setting of every kind, as Markdown.
     pub fn reference(&self) -> String {
         let mut text = table("Top level", &Kind::of::<TopSettings>(""));
-        for (section, kind) in self.groups() {
-            text += &table(format!("`[{section}]` {}", kind.name).trim_end(), &kind);
+        let groups = self.groups();
+        for (section, kind) in &groups {
+            let title = format!("`[{section}]` {}", kind.name);
+            // Kinds that differ only in their defaults list just those.
+            let docs = |kind: &Kind| Vec::from_iter(kind.fields.iter().map(|field| field.doc));
+            match groups
+                .iter()
+                .find(|(_, first)| docs(first) == docs(kind) && kind.fields.len() > 5)
+            {
+                Some((_, first)) if first.name != kind.name => {
+                    let changed =
+                        kind.fields.iter().filter(|field| !first.fields.contains(field)).cloned();
+                    let changes = Vec::from_iter(
+                        to_table(&Vec::from_iter(changed))
+                            .iter()
+                            .map(|(key, value)| format!("`{key} = {value}`")),
+                    );
+                    text += &format!(
+                        "\n## {title}\n\n{} It has the keys of `{}`, with {}.\n",
+                        kind.doc,
+                        first.name,
+                        changes.join(", ")
+                    );
+                }
+                _ => text += &table(title.trim_end(), kind),
+            }
         }
-        text + &table("Study file", &Kind::of::<StudySettings>(""))
-            + &table("`[[experiment]]` of a study", &Kind::of::<EntrySettings>(""))
+        let files = [
+            Kind::of::<Terms>("`[task.terms]` of a robot's task"),
+            Kind::of::<RobotFile>("Robot file"),
+            Kind::of::<RangeSensors>("`[[range_sensors]]` of a robot"),
+            Kind::of::<ArenaFile>("Arena file"),
+            Kind::of::<StudySettings>("Study file"),
+            Kind::of::<EntrySettings>("`[[experiment]]` of a study"),
+        ];
+        files.iter().fold(text, |text, kind| text + &table(&kind.name, kind))
     }
 }
 

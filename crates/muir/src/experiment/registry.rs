@@ -1,33 +1,43 @@
 //! The kinds of task, controller and optimiser that an experiment can name.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::section::Section;
-use crate::controller::{self, AnyController, ControllerSettings};
+use crate::controller::{self, AnyController, ControllerSettings, Parts, scripted};
 use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::optimizer::{self, AnyOptimizer, Optimizer, Space};
+use crate::presets::Preset;
 use crate::rollout::AnyTask;
 use crate::settings::{Field, Inputs, Settings, Table, Toml, one_line};
+use crate::task::arena::{self, ArenaSettings};
 use crate::task::{self, TaskSettings, classic};
 use crate::text::suggest;
 
 /// Builds a thing from its settings, and gives those back with none left unset.
 type Built<T> = Result<(T, Vec<Field>)>;
 type BuildTask = dyn Fn(&Table, &mut Inputs) -> Built<AnyTask> + Send + Sync;
-type BuildController = dyn Fn(&Table, &Interface) -> Built<AnyController> + Send + Sync;
+type BuildController =
+    dyn Fn(&Table, &Interface, &mut dyn Parts) -> Built<AnyController> + Send + Sync;
 type BuildOptimizer = dyn Fn(&Table, Space) -> Built<AnyOptimizer> + Send + Sync;
 
 /// The kinds that an experiment can name. The default has all that are built in.
 #[derive(Clone)]
 pub struct Registry {
-    tasks: Vec<(Kind, Arc<BuildTask>)>,
-    controllers: Vec<(Kind, Arc<BuildController>)>,
-    optimizers: Vec<(Kind, Arc<BuildOptimizer>)>,
+    tasks: Vec<(Arc<Kind>, Arc<BuildTask>)>,
+    controllers: Vec<(Arc<Kind>, Arc<BuildController>)>,
+    optimizers: Vec<(Arc<Kind>, Arc<BuildOptimizer>)>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
+        static BUILT_IN: LazyLock<Registry> = LazyLock::new(Registry::built_in);
+        BUILT_IN.clone()
+    }
+}
+
+impl Registry {
+    fn built_in() -> Self {
         Self { tasks: Vec::new(), controllers: Vec::new(), optimizers: Vec::new() }
             .with_task::<task::ant::AntSettings>("ant")
             .with_task::<classic::cartpole::CartPole>("cartpole")
@@ -35,8 +45,26 @@ impl Default for Registry {
             .with_task::<classic::pendulum::Pendulum>("pendulum")
             .with_task::<classic::mountain_car::MountainCar>("mountain-car")
             .with_task::<classic::double_pole::DoublePole>("double-pole")
+            .with_task_variant::<ArenaSettings>("avoid", include_str!("../../tasks/avoid.toml"))
+            .with_task_variant::<ArenaSettings>(
+                "approach",
+                include_str!("../../tasks/approach.toml"),
+            )
+            .with_task_variant::<ArenaSettings>("collect", include_str!("../../tasks/collect.toml"))
+            .with_task_variant::<ArenaSettings>(
+                "navigate",
+                include_str!("../../tasks/navigate.toml"),
+            )
+            .with_task_variant::<ArenaSettings>("roam", include_str!("../../tasks/roam.toml"))
+            .with_task::<arena::maze::MazeSettings>("maze")
             .with_controller::<controller::rnn::RnnSettings>("rnn")
             .with_controller::<controller::mlp::MlpSettings>("mlp")
+            .with_controller::<controller::modules::ModulesSettings>("modules")
+            .with_controller::<controller::switch::SwitchSettings>("switch")
+            .with_controller::<scripted::Braitenberg>("braitenberg")
+            .with_controller::<scripted::GoToGoal>("go-to-goal")
+            .with_controller::<scripted::WallFollow>("wall-follow")
+            .with_controller::<scripted::BehaviourNetwork>("behaviour-network")
             .with_optimizer::<optimizer::fcea::Fcea>("fcea")
             .with_optimizer::<optimizer::cma_es::CmaEs>("cma-es")
             .with_optimizer::<optimizer::openai_es::OpenAiEs>("openai-es")
@@ -79,7 +107,29 @@ impl Registry {
             let mut settings = S::from_table(table)?;
             Ok((AnyTask::new(settings.build(inputs)?)?, settings.fields()))
         };
-        self.tasks.push((Kind::of::<S>(kind), Arc::new(build)));
+        self.tasks.push((Kind::of::<S>(kind).into(), Arc::new(build)));
+        self
+    }
+
+    /// Adds a kind of task whose description and defaults are those of a built-in experiment file.
+    fn with_task_variant<S: TaskSettings>(
+        mut self,
+        name: &'static str,
+        text: &'static str,
+    ) -> Self {
+        let mut defaults: Table = text.parse().expect("a built-in file is TOML");
+        let own = defaults.remove("task").and_then(|task| S::from_table(task.as_table()?).ok());
+        let own = own.expect("a built-in file has the settings of its task");
+        let kind =
+            Kind { name: name.into(), doc: Preset { name, text }.summary(), fields: own.fields() };
+        let build = move |table: &Table, inputs: &mut Inputs| {
+            let mut settings = own.clone().with_table(table)?;
+            Ok((
+                AnyTask::new(settings.build(inputs)?)?.with_defaults(defaults.clone()),
+                settings.fields(),
+            ))
+        };
+        self.tasks.push((kind.into(), Arc::new(build)));
         self
     }
 
@@ -89,18 +139,18 @@ impl Registry {
         let build = move |table: &Table, _: &mut Inputs| {
             Ok((task.clone(), NoSettings::from_table(table)?.fields()))
         };
-        self.tasks.push((Kind::of::<NoSettings>(kind), Arc::new(build)));
+        self.tasks.push((Kind::of::<NoSettings>(kind).into(), Arc::new(build)));
         self
     }
 
     /// Adds a kind of controller.
     #[must_use]
     pub fn with_controller<S: ControllerSettings>(mut self, kind: &str) -> Self {
-        let build = |table: &Table, interface: &Interface| {
+        let build = |table: &Table, interface: &Interface, parts: &mut dyn Parts| {
             let mut settings = S::from_table(table)?;
-            Ok((AnyController::new(settings.build(interface)?), settings.fields()))
+            Ok((AnyController::new(settings.build(interface, parts)?), settings.fields()))
         };
-        self.controllers.push((Kind::of::<S>(kind), Arc::new(build)));
+        self.controllers.push((Kind::of::<S>(kind).into(), Arc::new(build)));
         self
     }
 
@@ -112,17 +162,28 @@ impl Registry {
             let fields = optimizer.fields();
             Ok((optimizer, fields))
         };
-        self.optimizers.push((Kind::of::<O>(kind), Arc::new(build)));
+        self.optimizers.push((Kind::of::<O>(kind).into(), Arc::new(build)));
         self
     }
 
     /// The kinds of `task`, `controller` and `optimizer`.
     pub fn kinds(&self) -> [(&'static str, Vec<&Kind>); 3] {
         [
-            ("task", self.tasks.iter().map(|entry| &entry.0).collect()),
-            ("controller", self.controllers.iter().map(|entry| &entry.0).collect()),
-            ("optimizer", self.optimizers.iter().map(|entry| &entry.0).collect()),
+            ("task", self.tasks.iter().map(|entry| &*entry.0).collect()),
+            ("controller", self.controllers.iter().map(|entry| &*entry.0).collect()),
+            ("optimizer", self.optimizers.iter().map(|entry| &*entry.0).collect()),
         ]
+    }
+
+    /// Whether the kind of this task works the setting out when it is left unset.
+    pub(super) fn is_derivable(&self, task: &Table, key: &str) -> bool {
+        let kind = self
+            .tasks
+            .iter()
+            .rfind(|entry| task.get("kind").and_then(Toml::as_str) == Some(&entry.0.name));
+        kind.is_some_and(|(kind, _)| {
+            kind.fields.iter().any(|field| field.key == key && field.value.is_none())
+        })
     }
 
     pub(crate) fn task(&self, table: Table, inputs: &mut Inputs) -> Result<(AnyTask, Section)> {
@@ -133,8 +194,9 @@ impl Registry {
         &self,
         table: Table,
         interface: &Interface,
+        parts: &mut dyn Parts,
     ) -> Result<(AnyController, Section)> {
-        build("controller", &self.controllers, table, |build, table| build(table, interface))
+        build("controller", &self.controllers, table, |build, table| build(table, interface, parts))
     }
 
     /// Builds the optimiser that a table like `[optimizer]` describes, for any space.
@@ -145,7 +207,7 @@ impl Registry {
 
 fn build<B: ?Sized, T>(
     section: &'static str,
-    entries: &[(Kind, Arc<B>)],
+    entries: &[(Arc<Kind>, Arc<B>)],
     mut table: Table,
     call: impl FnOnce(&B, &Table) -> Built<T>,
 ) -> Result<(T, Section)> {

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::layer::{Layer, merge};
+use super::parts::Stage;
 use super::section::{Derived, comment};
-use super::{Experiment, Model, PRESETS, Registry, Section};
+use super::{Experiment, Model, Registry, Section};
 use crate::champion::Champion;
 use crate::error::{Error, Result};
 use crate::optimizer::{AnyOptimizer, RestartSettings, Space};
+use crate::presets::PRESETS;
 use crate::search::{EpisodeSettings, Rules, Search, StopSettings};
 use crate::settings;
+use crate::settings::layer::{Layer, merge};
 use crate::settings::{Copies, Inputs, Settings, Table, Value};
 use crate::text::suggest;
 
@@ -40,10 +42,12 @@ pub struct Setup {
     restart: RestartSettings,
     sections: Vec<Section>,
     copies: Copies,
+    /// Kept while behaviours that it names are still to be evolved.
+    staged: Option<Experiment>,
 }
 
 impl Setup {
-    pub(super) fn new(experiment: &Experiment) -> Result<Self> {
+    pub(super) fn new(experiment: &Experiment, stage: Option<&Stage>) -> Result<Self> {
         let Experiment { name, layers, registry } = experiment;
         let (given, mut inputs) = top_keys(layers, registry)?;
         let mut top = TopSettings::from_table(&given)?;
@@ -54,9 +58,17 @@ impl Setup {
             .map(|path| Champion::read(&mut inputs, "start", path))
             .transpose()?;
 
-        let model = Model::new(registry, layers, start.as_ref())?;
+        let model = Model::new(registry, layers, start.as_ref(), stage)?;
         let spec = model.simulator.spec();
-        let defaults = defaults(&spec.defaults, layers)?;
+        let mut of_task = spec.defaults.clone();
+        if model.simulator.genes() == 0 {
+            // There is nothing to search, so a scripted controller is just scored.
+            of_task.extend(toml::toml! {
+            optimizer = { kind = "random", population = 1 }
+            stop = { evaluations = 1 }
+            });
+        }
+        let defaults = defaults(&of_task, layers)?;
         let table = |section| merge(section, defaults.iter().chain(layers)).map(|merged| merged.0);
 
         let space = Space { start: start.map(|start| start.parameters), ..model.simulator.space() };
@@ -91,7 +103,8 @@ impl Setup {
             trial: spec.trial_steps.is_some(),
         };
         let copies = inputs.copies.into_iter().chain(model.copies.clone()).collect();
-        Ok(Self { model, rules, name, optimizer, restart, sections, copies })
+        let staged = model.is_staged.then(|| experiment.clone());
+        Ok(Self { model, rules, name, optimizer, restart, sections, copies, staged })
     }
 
     /// What the run folder and the report are called.
@@ -120,6 +133,14 @@ impl Setup {
             .filter(|field| field.key == "seed")
             .for_each(|field| field.value = seed.write());
         setup
+    }
+
+    /// Evolves the behaviours that the controller names by their presets, with this experiment's seed.
+    /// Until then they are untrained stand-ins. `evolve`, `Run` and `Study` call this themselves.
+    pub fn with_behaviours(&self, cancel: &Arc<AtomicBool>) -> Result<Self> {
+        let Some(experiment) = &self.staged else { return Ok(self.clone()) };
+        let stage = Stage { seed: self.rules.seed, cancel: cancel.clone() };
+        Ok(experiment.build_stage(Some(&stage))?.with_seed(stage.seed))
     }
 
     /// The same, but its episodes give up soon after `cancel` is set.
@@ -166,11 +187,10 @@ impl Setup {
                 )
             })
         });
-        // Line ends are left out, since version control and editors change them unasked.
-        let checksum = |text: &str| {
-            format!("checksum {:08x}", crc32fast::hash(text.replace("\r\n", "\n").as_bytes()))
-        };
-        let files = self.copies.iter().map(|(path, text)| (path.clone(), checksum(text)));
+        let files = self
+            .copies
+            .iter()
+            .map(|(path, content)| (path.clone(), format!("checksum {:08x}", content.checksum())));
         settings.chain(files).filter(|(key, _)| key != "name" && !key.starts_with(varies)).collect()
     }
 

@@ -17,6 +17,7 @@ mod random;
 mod scalar;
 mod wide;
 
+use std::f32::consts::TAU;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
 
 use bytemuck::Pod;
@@ -104,10 +105,11 @@ pub trait Math:
     fn clamp(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
         self.max(low).min(high)
     }
-    /// The nearest whole number, for sizes below 2²².
+    /// The same angle between −π and π.
     #[inline(always)]
-    fn nearest_whole(self) -> Self {
-        (self + functions::ROUND) - functions::ROUND
+    fn wrap_angle(self) -> Self {
+        let turns = self.mul_add(1.0 / TAU, functions::ROUND) - functions::ROUND;
+        turns.mul_add(-TAU, self)
     }
     /// 1 where the mask is true, 0 elsewhere.
     #[inline(always)]

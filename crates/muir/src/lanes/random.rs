@@ -18,7 +18,7 @@ pub(super) enum Domain {
 }
 
 /// Names an endless supply of random numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(pub(super) [u32; 4]);
 
 impl Key {
@@ -191,8 +191,9 @@ impl<L: Lanes> Noise<L> {
         normal(self.words(draw))
     }
 
-    /// The stream of one lane's episode, for set-up code that is not written in lanes.
-    pub fn rng(&self, lane: usize) -> Rng {
-        self.key.rng(super::indices(&self.episode)[lane].into())
+    /// A lane's episode, as the key of its set and its number. `key.rng(number)` is a stream for set-up
+    /// code that is not written in lanes.
+    pub fn episode(&self, lane: usize) -> (Key, u32) {
+        (self.key, super::indices(&self.episode)[lane])
     }
 }

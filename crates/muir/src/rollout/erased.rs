@@ -7,6 +7,7 @@ use super::kernel::{self, Job, Rows};
 use crate::error::{Error, Result};
 use crate::lanes::{Backend, dispatch};
 use crate::limits;
+use crate::settings::Table;
 use crate::task::scene::{Frame, Pose, Scene};
 use crate::task::{Spec, Task};
 
@@ -30,6 +31,11 @@ impl AnyTask {
             Some(fault) => Err(Error::Input(format!("the task cannot run: {fault}"))),
             None => Ok(Self(Arc::new(task), Arc::new(spec))),
         }
+    }
+
+    /// The same task, with these sections of an experiment as its defaults.
+    pub(crate) fn with_defaults(self, defaults: Table) -> Self {
+        Self(self.0, Arc::new(Spec { defaults, ..Spec::clone(&self.1) }))
     }
 
     /// Its description of itself.
@@ -58,13 +64,23 @@ impl<T: Task> Erased for T {
         let memory = job.simulator.layout.memory;
         watch_one_lane(self, job, &mut |state, rows, reward| match reward {
             None => ControlFlow::Continue(()),
-            Some(reward) => watch(Frame {
-                observation: rows.observation.to_vec(),
-                action: rows.action.to_vec(),
-                reward,
-                poses: self.poses(state),
-                memory: rows.memory[..memory].to_vec(),
-            }),
+            Some(reward) => {
+                let (observation, action, memory) = (
+                    rows.observation.to_vec(),
+                    rows.action.to_vec(),
+                    rows.memory[..memory].to_vec(),
+                );
+                let mut frame = Frame {
+                    observation,
+                    action,
+                    reward,
+                    poses: self.poses(state),
+                    memory,
+                    ..Frame::default()
+                };
+                self.annotate(state, &mut frame);
+                watch(frame)
+            }
         })
     }
 

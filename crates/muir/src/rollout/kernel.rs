@@ -78,6 +78,7 @@ struct Clock<L: Lanes> {
     episode: L::Bits,
     step: u32,
     live: L::Mask,
+    testing: bool,
 }
 
 impl<L: Lanes> Clock<L> {
@@ -85,7 +86,7 @@ impl<L: Lanes> Clock<L> {
     fn tick(&self, call: Call) -> Tick<L> {
         let noise =
             Noise { key: self.key, episode: self.episode, moment: 4 * self.step + call as u32 };
-        Tick { step: self.step, live: self.live, noise }
+        Tick { step: self.step, live: self.live, testing: self.testing, noise }
     }
 }
 
@@ -108,7 +109,13 @@ pub(super) fn play<T: Task, L: Lanes>(
     rows.observation.fill(L::splat(0.0));
     rows.results.fill(L::splat(0.0));
     let (episode, live) = (rows.episode[0].to_index(), rows.live[0].gt(0.0));
-    let mut clock = Clock::<L> { key: job.episodes.key(), episode, step: 0, live };
+    let mut clock = Clock::<L> {
+        key: job.episodes.key(),
+        episode,
+        step: 0,
+        live,
+        testing: job.episodes.purpose == Purpose::Test,
+    };
     let mut state = task.reset(&rows.genes[layout.genes..], &clock.tick(Call::Reset));
     let (mut fitness, mut watching) = (L::splat(0.0), watch(&state, &rows, None));
 

@@ -75,6 +75,10 @@ impl Simulator {
         Self { cancel, ..self.clone() }
     }
 
+    pub(crate) fn cancel(&self) -> &Arc<AtomicBool> {
+        &self.cancel
+    }
+
     /// The task's description of itself.
     pub fn spec(&self) -> &Spec {
         self.task.spec()

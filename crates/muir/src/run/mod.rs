@@ -49,6 +49,7 @@ impl Run {
 
     /// Makes the folder of a new run.
     pub fn create(setup: Setup, destination: &Destination) -> Result<Self> {
+        let setup = setup.with_behaviours(&Arc::default())?;
         let folder = Folder::create(destination, setup.name())?;
         let results = [CHECKPOINT, Champion::FILE, HISTORY];
         let own = || {

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::optimizer::Batch;
 
 /// A genome and its scores.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Best {
     /// Its genes, as they were scored.
     pub genes: Vec<f32>,

@@ -15,15 +15,18 @@
 //! ```
 
 mod inputs;
+pub(crate) mod layer;
 mod value;
 
 pub use inputs::Inputs;
 pub(crate) use inputs::{Base, Copies};
+pub use layer::parse_assignment;
 pub use toml::{Table, Value as Toml};
 pub use value::{Limit, Value, read_choice, read_within};
 
 use crate::error::{Error, Result};
 use crate::text::suggest;
+use layer::{Layer, place};
 
 /// One setting, described.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +54,12 @@ pub trait Settings: Default + Clone + Send + Sync + 'static {
 
     /// The defaults, changed by the table. An unknown key is an error.
     fn from_table(table: &Table) -> Result<Self> {
-        let mut settings = Self::default();
+        Self::default().with_table(table)
+    }
+
+    /// These settings, changed by the table.
+    fn with_table(self, table: &Table) -> Result<Self> {
+        let mut settings = self;
         for (key, value) in table {
             let outcome = settings.set(key, value).unwrap_or_else(|| {
                 let hint = suggest(key, settings.fields().iter().map(|field| field.key));
@@ -61,6 +69,16 @@ pub trait Settings: Default + Clone + Send + Sync + 'static {
         }
         Ok(settings)
     }
+}
+
+/// Reads a TOML file of settings and builds something from them. Errors get the label and the line.
+pub(crate) fn parse_settings<S: Settings, T>(
+    label: &str,
+    text: &str,
+    build: impl FnOnce(S) -> Result<T>,
+) -> Result<T> {
+    let file = Layer::parse(label, text)?;
+    S::from_table(&file.table).and_then(build).map_err(|error| place(error, &[file]))
 }
 
 /// The settings that have a value.

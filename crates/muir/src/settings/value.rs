@@ -187,6 +187,24 @@ impl<T: Value> Value for Vec<T> {
     }
 }
 
+/// A list of a fixed length.
+impl<T: Value, const N: usize> Value for [T; N] {
+    type Bound = T::Bound;
+
+    fn accepts(range: Option<&RangeInclusive<T::Bound>>) -> String {
+        format!("a list of {N}, each {}", T::accepts(range))
+    }
+    fn read(value: &Toml) -> Result<Option<Self>> {
+        Ok(Vec::read(value)?.and_then(|items| items.try_into().ok()))
+    }
+    fn write(&self) -> Option<Toml> {
+        Some(Toml::Array(self.iter().filter_map(T::write).collect()))
+    }
+    fn within(&self, range: &RangeInclusive<T::Bound>) -> bool {
+        self.iter().all(|value| value.within(range))
+    }
+}
+
 /// A count of at least 1 that may be `inf`, for no limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit(pub u64);

@@ -21,10 +21,10 @@ pub use seeds::Seeds;
 
 use crate::error::{Error, Result};
 use crate::experiment::Registry;
-use crate::experiment::layer::Layer;
 use crate::files;
 use crate::run::Destination;
 use crate::run::folder::{Folder, file_name};
+use crate::settings::layer::Layer;
 use crate::settings::{Table, Toml, Value};
 use log::Log;
 use plan::Entry;

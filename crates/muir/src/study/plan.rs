@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::Seeds;
 use crate::error::{Error, Result};
-use crate::experiment::layer::{Layer, place};
-use crate::experiment::{Experiment, Preset, Registry, STUDIES, Setup};
+use crate::experiment::{Experiment, Registry, Setup};
+use crate::presets::{Preset, STUDIES};
 use crate::search::StopSettings;
+use crate::settings::layer::{Layer, place};
 use crate::settings::{Base, Limit, Settings, Table, Toml, Value};
 use crate::text::grouped;
 use crate::{limits, settings};

@@ -46,9 +46,7 @@ impl Comparison {
 
     /// A heading and a row for each pair, naming the better side where the difference is significant.
     pub fn pair_table(&self) -> Vec<[String; 5]> {
-        let merit = |one: &Contender| {
-            (one.success_rate, -one.expected_evaluations.unwrap_or(f64::MAX), one.mean)
-        };
+        let merit = |one: &Contender| (-one.expected_evaluations.unwrap_or(f64::MAX), one.mean);
         let leader = self.experiments.iter().reduce(|a, b| if merit(b) > merit(a) { b } else { a });
         let shown = |pair: &&Pair| {
             self.experiments.len() <= ALL_PAIRS

@@ -89,9 +89,9 @@ fn run(
     folder: &Folder,
     stop: &Arc<AtomicBool>,
 ) -> Result<Record> {
-    let (setup, name) =
-        (entry.setup.with_seed(seed).with_cancel(stop.clone()), checkpoint_name((index, seed)));
+    let name = checkpoint_name((index, seed));
     let attempt = || {
+        let setup = entry.setup.with_seed(seed).with_behaviours(stop)?.with_cancel(stop.clone());
         let path = folder.join(&name);
         let mut search =
             if path.exists() { Checkpoint::read(&path)?.restore(&setup)? } else { setup.search() };

@@ -3,6 +3,7 @@
 //! Implement [`Task`] to run in vector lanes, or [`ScalarTask`] to write plain code for one agent.
 
 pub mod ant;
+pub mod arena;
 pub mod classic;
 mod scalar;
 pub mod scene;
@@ -55,6 +56,9 @@ pub trait Task: Send + Sync + 'static {
         Vec::new()
     }
 
+    /// Adds what else the replay shows of a step, such as sensor rays.
+    fn annotate(&self, _state: &Self::State<f32>, _frame: &mut Frame) {}
+
     /// How to draw an episode that began in `start` and went through `frames`.
     fn scene(&self, _start: &Self::State<f32>, _frames: &[Frame]) -> Option<Scene> {
         None
@@ -68,6 +72,8 @@ pub struct Tick<L: Lanes> {
     pub step: u32,
     /// The lanes whose episode is still going.
     pub live: L::Mask,
+    /// Whether these are test episodes, which nothing is chosen by.
+    pub testing: bool,
     /// Random numbers for this call alone.
     pub noise: Noise<L>,
 }

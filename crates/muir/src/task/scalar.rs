@@ -2,7 +2,7 @@
 
 use super::scene::{Frame, Pose, Scene};
 use super::{Spec, Step, Task, Tick, Verdict};
-use crate::lanes::{Lanes, Rng};
+use crate::lanes::{Key, Lanes, Rng};
 
 /// A world for one episode at a time. Wrap it in [`Scalar`] to get a [`Task`].
 pub trait ScalarTask: Send + Sync + 'static {
@@ -60,8 +60,11 @@ impl<T: ScalarTask> Task for Scalar<T> {
 
     #[inline(always)]
     fn reset<L: Lanes>(&self, _body: &[L], tick: &Tick<L>) -> Self::State<L> {
-        let start = |mut rng| (self.0.reset(&mut rng), rng);
-        let lanes = (0..L::LEN).map(|lane| start(tick.noise.rng(lane))).collect();
+        let start = |(key, number): (Key, u32)| {
+            let mut rng = key.rng(number.into());
+            (self.0.reset(&mut rng), rng)
+        };
+        let lanes = (0..L::LEN).map(|lane| start(tick.noise.episode(lane))).collect();
         Episodes { lanes, row: Vec::new() }
     }
 

@@ -1,5 +1,6 @@
 //! What a task draws for the report's replay: still props, and actors that follow poses.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
 /// A point, as x and y.
@@ -27,6 +28,7 @@ impl From<Pose> for [f32; 3] {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Frame {
     /// What each agent sensed before it acted.
+    #[serde(skip)]
     pub observation: Vec<f32>,
     /// What each agent did.
     pub action: Vec<f32>,
@@ -34,6 +36,12 @@ pub struct Frame {
     pub reward: f32,
     /// Where each body was after the step.
     pub poses: Vec<Pose>,
+    /// How far each of [`Scene::rays`] went before the step.
+    #[serde(skip)]
+    pub rays: Vec<f32>,
+    /// Whether the first agent collided.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub collided: bool,
     /// The first agent's controller state after it chose.
     #[serde(skip)]
     pub memory: Vec<f32>,
@@ -56,6 +64,8 @@ pub struct Scene {
     pub pickups: Vec<Pickup>,
     /// How many there are, if some were too far off to list.
     pub pickups_in_all: usize,
+    /// The first actor's sensor rays in its own frame: x, y, the direction's x and y, and the range.
+    pub rays: Vec<[f32; 5]>,
     /// Things that move, one for each pose.
     pub actors: Vec<Actor>,
 }
@@ -75,9 +85,22 @@ pub struct Part {
 #[serde(tag = "shape", rename_all = "kebab-case")]
 #[allow(missing_docs)]
 pub enum Shape {
-    Disc { centre: Point, radius: f32 },
-    Polygon { points: Vec<Point> },
-    Line { points: Vec<Point>, width: f32 },
+    Disc {
+        centre: Point,
+        radius: f32,
+    },
+    Polygon {
+        points: Vec<Point>,
+    },
+    Line {
+        points: Vec<Point>,
+        width: f32,
+    },
+    /// A PNG in base 64, with its top left, top right and bottom left corners.
+    Picture {
+        png: String,
+        corners: [Point; 3],
+    },
 }
 
 /// What a shape stands for.
@@ -110,6 +133,11 @@ impl Paint {
     /// A filled rectangle between two corners.
     pub fn rectangle(self, [left, low]: Point, [right, high]: Point) -> Part {
         self.polygon([[left, low], [right, low], [right, high], [left, high]])
+    }
+
+    /// A PNG, with its top left, top right and bottom left corners.
+    pub fn picture(self, png: &[u8], corners: [Point; 3]) -> Part {
+        Part { shape: Shape::Picture { png: BASE64_STANDARD.encode(png), corners }, paint: self }
     }
 
     /// A line through the points.

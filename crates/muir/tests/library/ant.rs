@@ -106,7 +106,7 @@ fn every_vector_width_agrees_with_a_plain_ant() {
 
     for trail in trails.map(Option::unwrap) {
         let task = AnyTask::new(Ant::new(trail.clone(), 200)).unwrap();
-        let network = RnnSettings::default().build(&task.spec().interface).unwrap();
+        let network = RnnSettings::default().build(&task.spec().interface, &mut ()).unwrap();
         let simulator = Simulator::new(task, AnyController::new(network)).unwrap();
         assert_eq!(simulator.genes(), 72);
 

@@ -1,6 +1,7 @@
 //! Reading, merging and printing settings.
 
-use muir::experiment::{PRESETS, parse_assignment};
+use muir::presets::PRESETS;
+use muir::settings::parse_assignment;
 use muir::settings::{Limit, Toml};
 use muir::{Experiment, Registry, Result, Setup};
 
@@ -70,7 +71,7 @@ fn a_bad_setting_is_named_with_its_line_and_its_fix() {
         ("trial = 'x'", "mine.toml, line 3: task.trial: unknown key; did you mean `trail`?"),
         (
             "trail = 'santafe'",
-            "line 3: task.trail: no file or built-in trail is named \"santafe\"; did you mean `santa-fe`?",
+            "line 3: task.trail: nothing built in and no file is named \"santafe\"; did you mean `santa-fe`?",
         ),
         ("[optimiser]", "line 3: optimiser: unknown key; did you mean `optimizer`?"),
         (

@@ -68,7 +68,7 @@ impl Controller for Accountant {
 fn simulator() -> Simulator {
     let task = AnyTask::new(Walkers).unwrap();
     let network = MlpSettings { hidden: vec![3], ..Default::default() }
-        .build(&task.spec().interface)
+        .build(&task.spec().interface, &mut ())
         .unwrap();
     Simulator::new(task, AnyController::new(Accountant(AnyController::new(network)))).unwrap()
 }

@@ -52,7 +52,7 @@ fn compare(
         observations: vec![Observation::between("x", 0.0, 4.0); 3],
         actions: vec![Action::range("a", -1.0, 1.0), Action::range("b", 0.0, 10.0)],
     };
-    let controller = settings.build(&interface).unwrap();
+    let controller = settings.build(&interface, &mut ()).unwrap();
     let (layout, mut rng) = (controller.layout(), Key::new(1).rng(0));
     let genes: Vec<f32> = (0..layout.genes).map(|_| 0.25 * rng.normal()).collect();
     let (mut memory, mut action) = (vec![0.0; layout.memory], [0.0; 2]);

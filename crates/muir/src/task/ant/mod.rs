@@ -10,11 +10,10 @@ pub use trail::Trail;
 
 use super::scene::{Frame, Pose, Scene};
 use super::{Solved, Spec, Step, Task, TaskSettings, Tick, Verdict};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::interface::{Action, Observation};
 use crate::lanes::{Bits, Lanes};
 use crate::settings::Inputs;
-use crate::text::suggest;
 use crate::{limits, settings};
 
 const FORWARD: f32 = 0.0;
@@ -36,16 +35,12 @@ impl TaskSettings for AntSettings {
     type Task = Ant;
 
     fn build(&mut self, inputs: &mut Inputs) -> Result<Ant> {
-        let is_name = !self.trail.contains(['.', '/', '\\']);
         let trail = match Trail::built_in(&self.trail) {
             Some(trail) => trail,
-            None if is_name && !inputs.locate("trail", &self.trail).exists() => {
-                let hint = suggest(&self.trail, Trail::names());
-                let problem =
-                    format!("no file or built-in trail is named {:?}; {hint}", self.trail);
-                return Err(Error::setting("trail", problem));
+            None => {
+                inputs.require_file("trail", &self.trail, Trail::names())?;
+                inputs.read("trail", &mut self.trail, Trail::parse)?
             }
-            None => inputs.read("trail", &mut self.trail, Trail::parse)?,
         };
         let steps = *self.steps.get_or_insert_with(|| trail.default_steps());
         Ok(Ant::new(trail, steps))

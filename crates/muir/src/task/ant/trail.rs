@@ -58,8 +58,8 @@ impl Trail {
         has_header: bool,
         lines: impl Iterator<Item = Line<'a>>,
     ) -> Result<Self, String> {
-        if width.saturating_mul(height) > limits::TRAIL_CELLS {
-            let limit = grouped(limits::TRAIL_CELLS as u64);
+        if width.saturating_mul(height) > limits::GRID_CELLS {
+            let limit = grouped(limits::GRID_CELLS as u64);
             return Err(format!("{width} × {height} cells is past the limit of {limit}"));
         }
         let (mut food, mut start) = (Vec::new(), None);

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use super::{Dynamics, rod, within, wrap_angle};
+use super::{Dynamics, rod, within};
 use crate::error::Result;
 use crate::interface::{Action, Observation};
 use crate::lanes::{Lanes, sin_cos};
@@ -114,8 +114,8 @@ impl Task for Acrobot {
         let [angle1, angle2, rate1, rate2] = Torque(action[0] - 1.0).runge_kutta(arm.motion, DT);
         let [top1, top2] = TOP_SPEEDS;
         *arm = Arm::new([
-            wrap_angle(angle1),
-            wrap_angle(angle2),
+            angle1.wrap_angle(),
+            angle2.wrap_angle(),
             rate1.clamp(-top1, top1),
             rate2.clamp(-top2, top2),
         ]);

@@ -6,7 +6,7 @@ pub mod double_pole;
 pub mod mountain_car;
 pub mod pendulum;
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::FRAC_PI_2;
 
 use super::scene::{Actor, Paint, Pose, Scene};
 use crate::lanes::Lanes;
@@ -15,12 +15,6 @@ use crate::lanes::Lanes;
 #[inline(always)]
 fn within<L: Lanes>(uniform: L, reach: f32) -> L {
     uniform.mul_add(2.0 * reach, -reach)
-}
-
-/// The same angle between −π and π.
-#[inline(always)]
-fn wrap_angle<L: Lanes>(angle: L) -> L {
-    (angle * (1.0 / TAU)).nearest_whole().mul_add(-TAU, angle)
 }
 
 /// A system of differential equations in `N` variables.

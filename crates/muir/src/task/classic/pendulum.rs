@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use super::{rod, within, wrap_angle};
+use super::{rod, within};
 use crate::error::Result;
 use crate::interface::{Action, Observation};
 use crate::lanes::{Lanes, sin_cos};
@@ -46,7 +46,7 @@ impl<L: Lanes> Swing<L> {
     #[inline(always)]
     pub(super) fn new(angle: L, speed: L) -> Self {
         let (sin, cos) = sin_cos(angle);
-        Self { angle: wrap_angle(angle), speed, sin, cos }
+        Self { angle: angle.wrap_angle(), speed, sin, cos }
     }
 }
 

@@ -80,7 +80,7 @@ fn item(step: &str) -> Option<usize> {
 }
 
 /// One section of the layers, merged. A change of `kind` drops the keys of the kind before.
-pub(super) fn merge<'a>(
+pub(crate) fn merge<'a>(
     section: &str,
     layers: impl IntoIterator<Item = &'a Layer>,
 ) -> Result<(Table, Inputs<'a>)> {
@@ -101,7 +101,12 @@ pub(super) fn merge<'a>(
         if merged.get("kind").zip(table.get("kind")).is_some_and(|(old, new)| old != new) {
             merged.clear();
         }
-        merged.extend(table.clone());
+        for (key, value) in table {
+            match (merged.get_mut(key), value) {
+                (Some(Toml::Table(old)), Toml::Table(new)) => old.extend(new.clone()),
+                _ => drop(merged.insert(key.clone(), value.clone())),
+            }
+        }
         inputs.bases.extend(table.keys().map(|key| (key.clone(), &layer.base)));
     }
     Ok((merged, inputs))
