@@ -43,6 +43,12 @@ fn execute(
         let study = open()?;
         let (folder, runs) = (study.path().to_owned(), study.runs());
         note(&format!("Comparing {} in {}", counted(runs as u64, "run"), folder.display()));
+        if study.runs_left_out() > 0 {
+            let left_out = counted(study.runs_left_out() as u64, "finished run");
+            note(&format!(
+                "Kept but left out: {left_out} of other seeds. Widen --seeds to include them."
+            ));
+        }
         let mut meter = Meter::new();
         let comparison = study.execute(&cancel, |done| {
             meter.update(done as f64 / runs as f64, || {

@@ -40,6 +40,11 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
     let verdict = match (results.episodes, results.success_rate > 0.0) {
         (1, true) => "One episode, a success".into(),
         (1, false) => "One episode, not a success".into(),
+        (count, _)
+            if results.fitness_error == Some(0.0) && !evaluation.model.simulator.spec().random =>
+        {
+            format!("The same episode {count} times, as this task involves no chance")
+        }
         (count, _) => format!("{} episodes with seed {}", grouped(count as u64), results.seed),
     };
     print(&format!("{verdict}.\n{}", table(&rows)))

@@ -122,7 +122,8 @@ fn show(outcome: &Outcome, fitness: &str, folder: &Path, json: bool) -> Result<(
         rows.extend((count > 0).then(|| [label.into(), grouped(count)]));
     }
     rows.extend([["champion".into(), champion], ["report".into(), report]]);
-    if !matches!(summary.stop, StopReason::Target | StopReason::Interrupted) {
+    let can_improve = !outcome.champion.parameters.is_empty();
+    if can_improve && !matches!(summary.stop, StopReason::Target | StopReason::Interrupted) {
         let key = serde_json::to_value(summary.stop).unwrap_or_default();
         rows.push([
             "to go on".into(),

@@ -138,7 +138,7 @@ impl Interface {
     }
 
     /// Where in the task's observations each of these is, or why a controller that was made for this
-    /// interface cannot run on that one. Scaling may differ, and so may a sensor's exact mounting.
+    /// interface cannot run on that one. A sensor's mounting and noise may differ.
     pub(crate) fn places_in(&self, task: &Self) -> Result<Vec<usize>, String> {
         let shape = |interface: &Self| {
             Vec::from_iter(
@@ -153,12 +153,27 @@ impl Interface {
             ));
         }
         let place = |wanted: &Observation| {
+            let is_range = matches!(wanted.role, Some(Role::Range { .. }));
+            let rescaled = |given: &Observation| {
+                given.name == wanted.name
+                    && (given.offset, given.scale) != (wanted.offset, wanted.scale)
+            };
+            if is_range && task.observations.iter().any(rescaled) {
+                return Err(format!(
+                    "the readings of {:?} have another range or unit",
+                    wanted.name
+                ));
+            }
             task.observations.iter().position(|given| given.name == wanted.name).ok_or_else(|| {
                 let given = Vec::from_iter(task.observations.iter().map(|given| &given.name));
                 format!("it senses {:?}, and the task gives only {given:?}", wanted.name)
             })
         };
-        self.observations.iter().map(place).collect()
+        let places = self.observations.iter().map(place).collect::<Result<_, _>>()?;
+        match self.actions.iter().zip(&task.actions).find(|(own, needed)| own != needed) {
+            Some((own, _)) => Err(format!("the range of {:?} differs", own.outputs()[0])),
+            None => Ok(places),
+        }
     }
 
     /// The same for a controller that gets the task's observations as they come.

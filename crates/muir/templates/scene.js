@@ -143,6 +143,14 @@ function drawScene(canvas, time, { numbered, reach } = {}) {
   }
   context.restore();
 
+  // A preview marks round coordinates along its edges, for reading off starts and goals.
+  for (const axis of data.preview && !reach && !scene.grid ? [0, 1] : []) {
+    const unit = 10 ** Math.floor(Math.log10(span[axis] / 4)), gap = unit * (span[axis] / unit > 16 ? 5 : span[axis] / unit > 8 ? 2 : 1);
+    for (let mark = Math.ceil(scene.min[axis] / gap + 0.4); mark * gap < scene.max[axis] - 0.3 * gap; mark++) {
+      const along = scale * (mark * gap - middle[axis]), style = { colour: theme.ink, weight: 600, align: axis ? "left" : "center" };
+      label(context, number(mark * gap + 0), ...(axis ? [12, height / 2 - along] : [width / 2 + along, height - 18]), style);
+    }
+  }
   for (const { at, radius, order } of numbered ? collected : []) {
     const size = Math.min(14, 1.3 * radius * scale), most = 1.85 * radius * scale;
     const [x, y] = [width / 2 + scale * (at[0] - middle[0]), height / 2 + flip * scale * (at[1] - middle[1])];

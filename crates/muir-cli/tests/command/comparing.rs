@@ -165,3 +165,21 @@ fn every_built_in_study_runs_and_prints_as_a_file_that_does_too() {
         assert_eq!(brief(study.name)["experiments"], brief("printed.toml")["experiments"]);
     }
 }
+
+#[test]
+fn a_swept_kind_keeps_the_studys_settings_and_a_swept_key_cannot_be_fixed() {
+    let desk = Desk::new();
+    let study = "seeds = 1\nset = { optimizer.population = 20, stop.generations = 2 }\nsweep.optimizer.kind = ['ga', 'snes']";
+    desk.write("s.toml", format!("{study}\n[[experiment]]\nfrom = 'ant'"));
+    let comparison = desk.json("compare s.toml --out out");
+    assert!(
+        [0, 1]
+            .iter()
+            .all(|&index| comparison["experiments"][index]["runs"][0]["evaluations"] == 40)
+    );
+    desk.refuses("compare s.toml --set optimizer.kind=random", "optimizer.kind: it is swept");
+
+    desk.write("out/charts/mine.svg", "edited");
+    desk.run("compare s.toml --out out --overwrite");
+    assert_eq!(desk.read("out/charts/mine.svg"), "edited");
+}

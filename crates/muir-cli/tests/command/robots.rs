@@ -82,7 +82,7 @@ fn a_switch_carries_its_behaviours_whether_scripted_saved_or_evolved_first() {
     assert_eq!(desk.json("resume both")["fitness"], run["fitness"]);
     std::fs::rename(desk.path("both/champion.json"), desk.path("alone.json")).unwrap();
     assert_eq!(desk.json("eval alone.json --episodes 3")["metrics"], run["test_metrics"]);
-    assert!(desk.run("init switch").contains(r#"behaviours = ["avoid-10", "approach"]"#));
+    assert!(desk.run("init switch").contains(r#"behaviours = ["avoid-modules", "approach"]"#));
 }
 
 #[test]
@@ -112,9 +112,9 @@ fn a_bad_robot_or_room_is_refused_with_the_cause() {
     desk.write("black.pgm", "P2\n2 1\n255\n0 0\n");
     desk.write("millimetres.toml", khepera.replace("[0.029, 0.007, 0]", "[29, 7, 0]"));
     desk.write("typo.toml", khepera.replace("noise = 0.01", "nosie = 0.01"));
-    desk.write(
-        "boxed.toml",
-        "walls = [[0.5, 0, 0.5, 1]]\nstart = [0.2, 0.5, 0]\ngoals = [[0.8, 0.5]]",
+    desk.write("sizeless.toml", "width = 2");
+    desk.write("centimetres.toml", "width = 2\nheight = 2\ndiscs = [[150, 100, 0.3]]");
+    desk.write("boxed.toml", "width = 1\nheight = 1\nwalls = [[0.5, 0, 0.5, 1]]\nstart = [0.2, 0.5, 0]\ngoals = [[0.8, 0.5]]",
     );
     for (settings, cause) in [
         ("task.map=lost.yaml", "cannot read pictures/room.pgm"),
@@ -124,10 +124,15 @@ fn a_bad_robot_or_room_is_refused_with_the_cause() {
             "task.map=maps/room.yaml --set task.start=[-7.9,6,0]",
             "task.start: (-7.9, 6) is outside the room or inside a wall",
         ),
-        ("task.map=maps/pictures/room.pgm", "task.map_width: a picture needs its width"),
+        (
+            "task.map=maps/pictures/room.pgm",
+            "a picture needs its width in metres, as task.map_width",
+        ),
         ("task.map=huge.pgm --set task.map_width=9", "past the limit"),
         ("task.map=black.pgm --set task.map_width=9", "no free floor"),
         ("task.map=boxed.toml --set task.goals=1", "walled off"),
+        ("task.map=sizeless.toml", "height: missing"),
+        ("task.map=centimetres.toml", "discs: one lies outside the room"),
         ("task.robot=kepera", "did you mean `khepera`?"),
         ("task.robot=millimetres.toml", "lengths are in metres"),
         (
@@ -145,8 +150,27 @@ fn a_bad_robot_or_room_is_refused_with_the_cause() {
         desk.refuses(&format!("run avoid-4 --set {settings}"), cause);
     }
     desk.run(&format!("run avoid-4 {BRIEF} --out run"));
+    desk.write("rescaled.toml", khepera.replace("1023", "4095"));
+    desk.refuses("eval run --set task.robot=rescaled.toml", "another range or unit");
     desk.refuses(
         "eval run --set task.robot=e-puck",
         "does not fit this task or robot: it senses \"ds0\"",
+    );
+}
+
+#[test]
+fn the_paper_round_a_floor_plan_is_not_its_floor_even_inside_a_frame() {
+    let desk = Desk::new();
+    let ring = |x: usize, y: usize| x.min(y).min(99 - x).min(99 - y);
+    let pixels: Vec<u8> = (0..10_000)
+        .map(|i| if [4, 25].contains(&ring(i % 100, i / 100)) { 0 } else { 255 })
+        .collect();
+    desk.write("plan.pgm", [b"P5 100 100 255\n", &pixels[..]].concat());
+    let map = "--set task.map=plan.pgm --set task.map_width=4";
+    desk.run(&format!(
+        "run avoid-4 --set controller.kind=braitenberg --set task.steps=5 {map} --out run"
+    ));
+    assert!(
+        places(&desk, "run").iter().flatten().all(|coordinate| (1.0..3.0).contains(coordinate))
     );
 }

@@ -35,27 +35,35 @@ settings! {
         /// What it reacts to. Unset: the goal if the task has a "sides" sensor, or else obstacles.
         senses: Option<Senses> = None;
         /// The nearness at which a range sensor's bit is set, from 0 at its limit to 1 at contact.
-        threshold: f32 = 0.2, in 0.0..=1.0;
+        threshold: f32 = 0.02, in 0.0..=1.0;
     }
 }
 
 /// Where the eight input bits come from: four of the left side, then four of the right.
 #[derive(Clone, Copy)]
 pub(super) enum Inputs {
-    Obstacles { sensors: [usize; 8], threshold: f32 },
-    Goal { left: usize, right: usize },
+    /// With `goal`, the two rearmost bits say which side the goal is on instead.
+    Obstacles {
+        sensors: [usize; 8],
+        threshold: f32,
+        goal: Option<[usize; 2]>,
+    },
+    Goal {
+        left: usize,
+        right: usize,
+    },
 }
 
 impl Inputs {
     /// Each side's sensors from front to back.
-    pub fn obstacles(body: &Body, threshold: f32) -> Result<Self> {
+    pub fn obstacles(body: &Body, threshold: f32, goal: Option<[usize; 2]>) -> Result<Self> {
         let mut ranges = body.ranges.clone();
         ranges.sort_by(|a, b| {
             (b.left > 0.0).cmp(&(a.left > 0.0)).then(a.angle.abs().total_cmp(&b.angle.abs()))
         });
         match <[Range; 8]>::try_from(ranges) {
             Ok(ranges) if ranges[3].left > 0.0 && ranges[4].left <= 0.0 => {
-                Ok(Self::Obstacles { sensors: ranges.map(|range| range.index), threshold })
+                Ok(Self::Obstacles { sensors: ranges.map(|range| range.index), threshold, goal })
             }
             _ => Err(Error::setting(
                 "kind",
@@ -68,7 +76,10 @@ impl Inputs {
     pub fn read<M: Math>(self, body: &Body, observation: &[M], bits: &mut [M]) {
         for (index, bit) in bits[..8].iter_mut().enumerate() {
             let is_set = match self {
-                Self::Obstacles { sensors, threshold } => {
+                Self::Obstacles { goal: Some(sides), .. } if index % 4 == 3 => {
+                    observation[sides[index / 4]].gt(0.6)
+                }
+                Self::Obstacles { sensors, threshold, .. } => {
                     body.scaled(observation, sensors[index]).gt(threshold)
                 }
                 Self::Goal { left, right } => {
@@ -83,6 +94,9 @@ impl Inputs {
     /// The inputs, then columns of modules of these sizes. Links show who feeds whom.
     pub fn graph(self, body: &Body, columns: &[usize]) -> Graph {
         let name = |index: usize| match self {
+            Self::Obstacles { goal: Some(sides), .. } if index % 4 == 3 => {
+                body.interface.observations[sides[index / 4]].name.clone()
+            }
             Self::Obstacles { sensors, .. } => {
                 body.interface.observations[sensors[index]].name.clone()
             }
@@ -161,7 +175,7 @@ impl ControllerSettings for ModulesSettings {
             }),
             sides,
         ) {
-            (Senses::Obstacles, _) => Inputs::obstacles(&body, self.threshold)?,
+            (Senses::Obstacles, _) => Inputs::obstacles(&body, self.threshold, None)?,
             (Senses::Goal, Some((left, right))) => Inputs::Goal { left, right },
             (Senses::Goal, None) => {
                 return Err(Error::setting("senses", "it needs task.goal_sensor = \"sides\""));

@@ -5,7 +5,7 @@ use super::mlp::{Mlp, MlpSettings};
 use super::modules::{self, Inputs};
 use super::{Behaviour, Controller, ControllerSettings, Graph, Layout, Parts};
 use crate::error::{Error, Result};
-use crate::interface::{Action, Interface};
+use crate::interface::{Action, Interface, Role};
 use crate::lanes::Math;
 use crate::{choice, limits, settings};
 
@@ -14,8 +14,8 @@ const MOST_BEHAVIOURS: usize = 32;
 choice! {
     /// What picks the behaviour.
     pub enum Arbiter {
-        /// The paper's network of eleven modules in 94 bits. It reads eight range sensors, and picks
-        /// one of two behaviours.
+        /// The paper's network of eleven modules in 94 bits. It picks one of two behaviours by eight
+        /// range sensors, of which a "sides" goal sensor replaces the two at the rear.
         Modules = "modules",
         /// A perceptron that reads every observation.
         Mlp = "mlp",
@@ -32,7 +32,7 @@ settings! {
         /// The perceptron's hidden layers.
         hidden: Vec<usize> = vec![4], in 1..=limits::NODES;
         /// The nearness at which the modules see a range sensor's bit as set.
-        threshold: f32 = 0.2, in 0.0..=1.0;
+        threshold: f32 = 0.02, in 0.0..=1.0;
     }
 }
 
@@ -88,7 +88,11 @@ impl ControllerSettings for SwitchSettings {
                 memory: modules::SWITCH_MEMORY,
                 learns: false,
             };
-            (Chooser::Modules(body.clone(), Inputs::obstacles(&body, self.threshold)?), layout)
+            let goal = body.find(Role::GoalLeft).zip(body.find(Role::GoalRight)).map(Into::into);
+            (
+                Chooser::Modules(body.clone(), Inputs::obstacles(&body, self.threshold, goal)?),
+                layout,
+            )
         } else {
             let actions = vec![Action::choice(members.iter().map(|member| &member.behaviour.name))];
             let mut settings =

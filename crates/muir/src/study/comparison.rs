@@ -10,8 +10,17 @@ use super::{Plan, Record};
 use crate::outcome::Summary;
 
 /// What a finished study writes, besides its plan and its log.
-pub(super) const FILES: [&str; 6] =
-    [Comparison::REPORT, "results.json", "summary.csv", "runs.csv", "pairs.csv", "charts"];
+pub(super) const FILES: [&str; 9] = [
+    Comparison::REPORT,
+    "results.json",
+    "summary.csv",
+    "runs.csv",
+    "pairs.csv",
+    "charts/curves.svg",
+    "charts/curves.csv",
+    "charts/success.svg",
+    "charts/success.csv",
+];
 
 /// The results of a study: what `muir compare --json` prints.
 #[derive(Clone, Debug, Serialize)]

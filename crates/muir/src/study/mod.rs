@@ -129,6 +129,11 @@ impl Study {
         self.entries.len() * self.plan.seeds.clone().count()
     }
 
+    /// Finished runs that it keeps but does not report, since they are outside its seeds.
+    pub fn runs_left_out(&self) -> usize {
+        self.records.keys().filter(|(_, seed)| !self.plan.seeds.contains(seed)).count()
+    }
+
     /// Compares the runs, and writes the tables, the charts and the page.
     fn conclude(mut self) -> Result<Comparison> {
         let mut runs = |index| {

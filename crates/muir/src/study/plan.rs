@@ -53,6 +53,9 @@ pub struct Plan {
     pub(super) name: String,
     pub(super) seeds: Range<u64>,
     entries: Vec<(String, Experiment)>,
+    /// The keys that sweeps vary, and those that the seeds, the budget and overrides fix.
+    swept: Vec<String>,
+    fixed: Vec<String>,
 }
 
 /// An experiment of a study, checked.
@@ -65,7 +68,13 @@ pub(super) struct Entry {
 impl Plan {
     /// These experiments, each with its label, over seeds 0 to 19.
     pub fn new(name: &str, entries: Vec<(String, Experiment)>) -> Self {
-        Self { name: name.into(), seeds: StudySettings::default().seeds.0, entries }
+        Self {
+            name: name.into(),
+            seeds: StudySettings::default().seeds.0,
+            entries,
+            swept: Vec::new(),
+            fixed: Vec::new(),
+        }
     }
 
     /// One built-in study or study file, or else any number of presets and experiment files.
@@ -113,7 +122,7 @@ impl Plan {
             layer
         };
         let budget = budget(&study)?;
-        let mut entries = Vec::new();
+        let (mut entries, mut swept) = (Vec::new(), Vec::new());
         for (index, table) in study.experiment.iter().enumerate() {
             let within = |error: Error| error.within(&format!("experiment.{}", index + 1));
             let entry = EntrySettings::from_table(table).map_err(within)?;
@@ -122,25 +131,21 @@ impl Plan {
                 _ => Experiment::new(&format!("experiment {}", index + 1), layer(Vec::new())),
             };
             let label = entry.label.unwrap_or_else(|| experiment.name().into());
-            let experiment = experiment
-                .with_layer(layer(dotted(&study.set)))
-                .with_layer(layer(dotted(&entry.set)));
-            for choice in
-                combinations([dotted(&study.sweep), dotted(&entry.sweep)].concat(), entries.len())?
-            {
-                let label = [label.clone()]
-                    .into_iter()
-                    .chain(choice.iter().map(describe))
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                entries.push((
-                    label,
-                    experiment.clone().with_layer(layer(choice)).with_layer(layer(budget.clone())),
-                ));
+            let sweeps = [dotted(&study.sweep), dotted(&entry.sweep)].concat();
+            swept.extend(sweeps.iter().map(|(key, _)| key.clone()));
+            for choice in combinations(sweeps, entries.len())? {
+                let label =
+                    Vec::from_iter([label.clone()].into_iter().chain(choice.iter().map(describe)))
+                        .join(", ");
+                // One layer, so that a kind drops only keys of the experiment, and none of the study's.
+                let settings =
+                    [dotted(&study.set), dotted(&entry.set), choice, budget.clone()].concat();
+                entries.push((label, experiment.clone().with_layer(layer(settings))));
             }
         }
+        let fixed = budget.into_iter().map(|(key, _)| key).chain(["seed".into()]).collect();
         let name = study.name.unwrap_or_else(|| name.into());
-        Ok(Self { name, seeds: study.seeds.0, entries })
+        Ok(Self { name, seeds: study.seeds.0, entries, swept, fixed })
     }
 
     /// Runs these seeds instead.
@@ -157,7 +162,8 @@ impl Plan {
 
     /// Overrides settings in every experiment.
     #[must_use]
-    pub fn set_all(self, overrides: &[(String, Toml)]) -> Self {
+    pub fn set_all(mut self, overrides: &[(String, Toml)]) -> Self {
+        self.fixed.extend(overrides.iter().map(|(key, _)| key.clone()));
         self.map(|experiment| experiment.set_all(overrides))
     }
 
@@ -169,6 +175,18 @@ impl Plan {
 
     /// Checks every experiment, before any is run.
     pub(super) fn build(&self) -> Result<Vec<Entry>> {
+        let is_fixed = |key: &&String| {
+            self.fixed.iter().any(|fixed| {
+                fixed == *key
+                    || fixed.strip_suffix("kind").is_some_and(|section| key.starts_with(section))
+            })
+        };
+        if let Some(key) = self.swept.iter().find(is_fixed) {
+            return Err(Error::setting(
+                key,
+                "it is swept, so the seeds, the budget or --set cannot fix it or its kind too",
+            ));
+        }
         let runs = (self.seeds.end - self.seeds.start).saturating_mul(self.entries.len() as u64);
         if !(1..=limits::STUDY_RUNS).contains(&runs)
             || self.entries.len() > limits::STUDY_EXPERIMENTS

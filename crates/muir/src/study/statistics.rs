@@ -2,8 +2,6 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 use statrs::function::factorial::ln_binomial;
-use statrs::stats_tests::Alternative;
-use statrs::stats_tests::mannwhitneyu::{MannWhitneyUMethod, mannwhitneyu};
 
 /// The arithmetic mean.
 pub fn mean(values: &[f64]) -> f64 {
@@ -41,12 +39,21 @@ pub fn rate_interval(successes: usize, trials: usize) -> [f64; 2] {
 /// The Mann–Whitney test, by the normal approximation with corrections for ties and continuity.
 /// Gives the chance that a value of `a` exceeds one of `b` (ties count half), and the p-value.
 pub fn rank_test(a: &[f64], b: &[f64]) -> (f64, f64) {
-    let method = MannWhitneyUMethod::AsymptoticInclContinuityCorrection;
-    let all_equal = a.iter().chain(b).all(|value| Some(value) == a.first());
-    match mannwhitneyu(a, b, method, Alternative::TwoSided) {
-        Ok((u, p)) if !all_equal => (u / (a.len() * b.len()) as f64, p),
-        _ => (0.5, 1.0),
+    // As with Fisher's test below, that of `statrs` would round a small p-value to 0.
+    let mut all: Vec<(f64, bool)> =
+        a.iter().map(|&x| (x + 0.0, true)).chain(b.iter().map(|&x| (x + 0.0, false))).collect();
+    all.sort_by(|x, y| x.0.total_cmp(&y.0));
+    let (mut u, mut b_below, mut ties) = (0.0, 0.0, 0.0);
+    for equals in all.chunk_by(|x, y| x.0 == y.0) {
+        let (count, of_a) = (equals.len() as f64, equals.iter().filter(|x| x.1).count() as f64);
+        u += of_a * (b_below + (count - of_a) / 2.0);
+        b_below += count - of_a;
+        ties += count * count * count - count;
     }
+    let (pairs, n) = ((a.len() * b.len()) as f64, all.len() as f64);
+    let spread = (pairs / 12.0 * (n + 1.0 - ties / (n * (n - 1.0)))).sqrt();
+    let z = ((u - pairs / 2.0).abs() - 0.5) / spread;
+    (u / pairs, if z > 0.0 { 2.0 * Normal::standard().sf(z) } else { 1.0 })
 }
 
 /// The p-value of Fisher's exact test on two counts of (successes, trials).
@@ -91,7 +98,7 @@ mod tests {
 
     #[track_caller]
     fn assert_near(found: &[f64], expected: &[f64]) {
-        let near = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-6 * b.abs() + 1e-15;
+        let near = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-6 * b.abs() + 1e-200;
         assert!(
             found.len() == expected.len() && found.iter().zip(expected).all(near),
             "{found:?} {expected:?}"

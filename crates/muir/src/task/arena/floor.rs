@@ -3,7 +3,7 @@
 //! A point is open only if it is so clear that the robot can go straight to any open neighbour.
 //! So what this calls reachable always is; a gap under 1.7 robots wide may count as closed.
 
-use super::geometry::{Segment, Shapes, distance, is_inside, to_disc};
+use super::geometry::{Segment, Shapes, bounds, distance, is_inside, to_disc};
 use super::room::Room;
 use crate::lanes::vectorized;
 use crate::task::scene::Point;
@@ -11,9 +11,12 @@ use crate::task::scene::Point;
 const MOST_POINTS: f32 = 1e6;
 /// Points of padding, so that no neighbour is out of bounds.
 const BORDER: usize = 2;
-/// Steps cost 5, 7 or 11 for lengths of 1, √2 and √5, which gives distances within 2%.
-const STEPS: [(isize, isize, u32); 4] = [(1, 0, 5), (1, 1, 7), (2, 1, 11), (1, 2, 11)];
-const UNREACHED: u32 = u32::MAX;
+/// A step along a row costs this. Steps of √2 and √5 cost 7 and 11, which gives distances within 2%.
+const STRAIGHT: u32 = 5;
+/// The other steps, as rows back, columns across and cost.
+const STEPS: [(usize, isize, u32); 7] =
+    [(1, 0, 5), (1, -1, 7), (1, 1, 7), (1, -2, 11), (1, 2, 11), (2, -1, 11), (2, 1, 11)];
+const UNREACHED: u32 = 1 << 30;
 
 #[derive(Clone)]
 pub struct Floor {
@@ -26,11 +29,13 @@ pub struct Floor {
 }
 
 /// How far each point of a floor is from one of them.
-pub struct Distances {
-    /// 0 for a closed point, and one more than the cost for a reached one.
-    costs: Vec<u32>,
-    /// The points that were reached.
-    pub reached: Vec<u32>,
+pub struct Distances(Vec<u32>);
+
+impl Distances {
+    /// Whether a point was reached.
+    pub fn has(&self, index: u32) -> bool {
+        self.0[index as usize] < UNREACHED
+    }
 }
 
 impl Floor {
@@ -102,11 +107,7 @@ impl Floor {
             },
         );
         for corners in &shapes.polygons {
-            let bounds =
-                corners.iter().fold([f32::MAX, f32::MAX, f32::MIN, f32::MIN], |b, &[x, y]| {
-                    [b[0].min(x), b[1].min(y), b[2].max(x), b[3].max(y)]
-                });
-            for (index, point) in self.around(bounds, 0.0) {
+            for (index, point) in self.around(bounds(corners.iter().copied()), 0.0) {
                 self.open[index] = self.open[index] && !is_inside(corners, point);
             }
         }
@@ -127,60 +128,113 @@ impl Floor {
             .map(|(_, index)| index)
     }
 
-    /// Dijkstra's method from an open point, with a bucket for each cost.
+    /// Sweeps down and up the rows until nothing changes. Whole rows relax at once in vectors, which
+    /// beats Dijkstra's method by far on a lattice.
     pub fn distances(&self, from: u32) -> Distances {
-        let mut costs: Vec<u32> =
-            self.open.iter().map(|&open| if open { UNREACHED } else { 0 }).collect();
-        let reached = self.spread(from, &mut costs);
-        Distances { costs, reached }
-    }
-
-    fn spread(&self, from: u32, costs: &mut [u32]) -> Vec<u32> {
-        let turns = |(x, y, cost): (isize, isize, u32)| {
-            [(x, y), (-y, x), (-x, -y), (y, -x)].map(|(x, y)| (y * self.columns as isize + x, cost))
-        };
-        let (steps, mut buckets, mut reached) =
-            (STEPS.map(turns), [const { Vec::new() }; 12], Vec::new());
-        let (mut cost, mut waiting) = (1, 1);
-        costs[from as usize] = cost;
-        buckets[1].push(from);
-        while waiting > 0 {
-            while let Some(index) = buckets[cost as usize % 12].pop() {
-                waiting -= 1;
-                if costs[index as usize] != cost {
-                    continue;
-                }
-                reached.push(index);
-                for &(offset, step) in steps.as_flattened() {
-                    let next = (index as usize).wrapping_add_signed(offset);
-                    if cost + step < costs[next] {
-                        costs[next] = cost + step;
-                        buckets[(cost + step) as usize % 12].push(next as u32);
-                        waiting += 1;
+        let (columns, rows) = (self.columns, self.open.len() / self.columns);
+        let floors: Vec<u32> =
+            self.open.iter().map(|&open| if open { 0 } else { UNREACHED }).collect();
+        let (mut costs, mut row) = (vec![UNREACHED; floors.len()], vec![0; columns - 2 * BORDER]);
+        costs[from as usize] = 0;
+        vectorized(
+            #[inline(always)]
+            || {
+                for sweep in 0.. {
+                    let mut changed = sweep == 0;
+                    for index in BORDER..rows - BORDER {
+                        let (y, back) =
+                            if sweep % 2 == 0 { (index, -1) } else { (rows - 1 - index, 1) };
+                        let (start, width) = (y * columns + BORDER, row.len());
+                        row.copy_from_slice(&costs[start..][..width]);
+                        for (rows_back, across, step) in STEPS {
+                            let earlier = &costs[start.wrapping_add_signed(
+                                back * (rows_back * columns) as isize + across,
+                            )..];
+                            row.iter_mut()
+                                .zip(earlier)
+                                .for_each(|(cost, earlier)| *cost = (earlier + step).min(*cost));
+                        }
+                        let floors = &floors[start..][..width];
+                        row.iter_mut()
+                            .zip(floors)
+                            .for_each(|(cost, &floor)| *cost = floor.max(*cost));
+                        if sweep < 2 || row != costs[start..][..width] {
+                            let relax = |before: u32, (cost, &floor): (&mut u32, &u32)| {
+                                *cost = (before + STRAIGHT).min(*cost).max(floor);
+                                *cost
+                            };
+                            row.iter_mut().zip(floors).fold(UNREACHED, relax);
+                            row.iter_mut().zip(floors).rfold(UNREACHED, relax);
+                            changed |= row != costs[start..][..width];
+                            costs[start..][..width].copy_from_slice(&row);
+                        }
+                    }
+                    if !changed {
+                        break;
                     }
                 }
-            }
-            cost += 1;
-        }
-        reached
+            },
+        );
+        Distances(costs)
     }
 
     /// The length of the shortest way to a place, in metres, if there is one.
-    pub fn way(&self, distances: &Distances, place: Point) -> Option<f32> {
-        let index = self.nearest_of(place, |index| distances.costs[index] > 0)?;
-        let cost = Some(distances.costs[index as usize]).filter(|&cost| cost != UNREACHED)?;
-        Some((cost - 1) as f32 / 5.0 * self.spacing)
+    pub fn way(&self, Distances(costs): &Distances, place: Point) -> Option<f32> {
+        let cost = costs[self.nearest_of(place, |index| costs[index] < UNREACHED)? as usize];
+        Some(cost as f32 / STRAIGHT as f32 * self.spacing)
+    }
+
+    /// Calls `visit` with each point that was reached.
+    pub fn visit(&self, Distances(costs): &Distances, mut visit: impl FnMut(Point)) {
+        for (y, row) in costs.chunks_exact(self.columns).enumerate() {
+            for (x, _) in row.iter().enumerate().filter(|(_, cost)| **cost < UNREACHED) {
+                visit([
+                    self.origin[0] + x as f32 * self.spacing,
+                    self.origin[1] + y as f32 * self.spacing,
+                ]);
+            }
+        }
+    }
+
+    /// The reached points as a picture: its size, whether a pixel is set, and its corners.
+    pub fn mask<'a>(
+        &self,
+        Distances(costs): &'a Distances,
+    ) -> ([usize; 2], impl Fn(usize, usize) -> bool + 'a, [Point; 3]) {
+        let (columns, rows) = (self.columns, costs.len() / self.columns);
+        let corner = |cell: [usize; 2]| {
+            [0, 1].map(|axis| self.origin[axis] + (cell[axis] as f32 - 0.5) * self.spacing)
+        };
+        (
+            [columns, rows],
+            move |x: usize, y: usize| costs[y * columns + x] < UNREACHED,
+            [[0, rows], [columns, rows], [0, 0]].map(corner),
+        )
     }
 
     /// The points of each area that is cut off from the others.
     pub fn areas(&self) -> Vec<Vec<u32>> {
-        let mut costs: Vec<u32> =
-            self.open.iter().map(|&open| if open { UNREACHED } else { 0 }).collect();
-        (0..costs.len())
-            .filter_map(|index| {
-                (costs[index] == UNREACHED).then(|| self.spread(index as u32, &mut costs))
-            })
-            .collect()
+        let offsets =
+            STEPS.map(|(rows, across, _)| (rows * self.columns).wrapping_add_signed(across));
+        let mut open = self.open.clone();
+        let flood = |first: usize| {
+            let mut area = std::mem::take(&mut open[first]).then(|| vec![first as u32])?;
+            let mut next = 0;
+            while let Some(index) = area.get(next).map(|&index| index as usize) {
+                let around = offsets
+                    .into_iter()
+                    .chain([1])
+                    .flat_map(|offset| [index - offset, index + offset]);
+                area.extend(
+                    around
+                        .filter(|&other| std::mem::take(&mut open[other]))
+                        .map(|other| other as u32),
+                );
+                next += 1;
+            }
+            Some(area)
+        };
+        (0..self.open.len()).filter_map(flood).collect()
     }
 
     /// How far from everything an open point is.

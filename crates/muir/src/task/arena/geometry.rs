@@ -39,6 +39,14 @@ impl Shapes {
     }
 }
 
+/// The least x and y of the points, then the greatest.
+pub fn bounds(points: impl IntoIterator<Item = Point>) -> [f32; 4] {
+    let widen = |[left, low, right, high]: [f32; 4], [x, y]: Point| {
+        [left.min(x), low.min(y), right.max(x), high.max(y)]
+    };
+    points.into_iter().fold([f32::MAX, f32::MAX, f32::MIN, f32::MIN], widen)
+}
+
 /// Whether a point is inside a polygon.
 pub fn is_inside(corners: &[Point], [x, y]: Point) -> bool {
     let edges = corners.iter().zip(corners.iter().cycle().skip(1));

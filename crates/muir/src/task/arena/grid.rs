@@ -100,11 +100,6 @@ impl Grid {
             .map(|corner| self.to_world(corner))
     }
 
-    /// Metres per cell.
-    pub fn resolution(&self) -> f32 {
-        self.resolution
-    }
-
     #[inline(always)]
     fn turn_in<L: Lanes>(&self, [x, y]: [L; 2], scale: f32) -> [L; 2] {
         let (cos, sin) = (self.direction[0] * scale, self.direction[1] * scale);

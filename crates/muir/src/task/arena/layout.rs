@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::floor::{Distances, Floor};
-use super::geometry::{Shapes, distance, rectangle};
+use super::geometry::{Shapes, bounds, distance, rectangle};
 use super::room::Room;
 use super::{ArenaSettings, Obstacle, flat};
 use crate::error::{Error, Result};
@@ -80,7 +80,7 @@ impl Planner {
         let crowded = |key| {
             Error::setting(
                 key,
-                "they do not fit in this room with space for the robot to get round; use fewer or smaller ones",
+                "they do not fit in this room with space for the robot to get round; lower this setting",
             )
         };
         planner.spare = trials.map_err(crowded)?.pop();
@@ -153,7 +153,7 @@ impl Planner {
                 shares
                     .iter()
                     .find_map(|&share| roomy(rng, &|point| spaced(point, least(share))))
-                    .ok_or("goals")?,
+                    .ok_or(if apart > least(0.0) { "goal_distance" } else { "goals" })?,
             );
         }
 
@@ -184,11 +184,18 @@ impl Planner {
         let mut floor = self.floor.clone();
         floor.block(&added);
         let distances = floor.distances(floor.nearest(marks[0]).ok_or("obstacles")?);
-        let ways: Option<Vec<f32>> =
-            marks.iter().map(|&mark| floor.way(&distances, mark)).collect();
-        let is_open = 5 * distances.reached.len() >= self.area.len();
-        let way =
-            *ways.as_ref().and_then(|ways| ways.last()).filter(|_| is_open).ok_or("obstacles")?;
+        let is_reached = |&mark: &Point| {
+            floor.nearest(mark).and_then(|index| {
+                floor.way(&distances, floor.point(index)).filter(|_| distances.has(index))
+            })
+        };
+        let ways: Option<Vec<f32>> = marks.iter().map(is_reached).collect();
+        let (points, tiles) = self.count_reached(&distances);
+        let way = *ways
+            .as_ref()
+            .and_then(|ways| ways.last())
+            .filter(|_| 5 * points >= self.area.len())
+            .ok_or("obstacles")?;
 
         let mut shapes = Shapes::default();
         for _ in 0..settings.movers {
@@ -208,26 +215,23 @@ impl Planner {
             shapes.walls.extend(more.walls);
             shapes.polygons.extend(more.polygons);
         }
-        Ok(Layout {
-            shapes,
-            headings,
-            start,
-            goals,
-            rooms,
-            tiles: self.count_tiles(&distances),
-            distances,
-            way,
-        })
+        Ok(Layout { shapes, headings, start, goals, rooms, tiles: tiles as f32, distances, way })
     }
 
-    fn count_tiles(&self, distances: &Distances) -> f32 {
-        let mut reached = vec![false; self.tiling[0] * self.tiling[1]];
-        for point in distances.reached.iter().map(|&index| self.floor.point(index)) {
-            let [x, y] =
-                [0, 1].map(|axis| ((point[axis] - self.room.min[axis]) / self.tile) as usize);
-            reached[y * self.tiling[0] + x] = true;
-        }
-        reached.into_iter().filter(|&reached| reached).count() as f32
+    /// The points and the tiles that can be reached.
+    fn count_reached(&self, distances: &Distances) -> (usize, usize) {
+        let (mut points, mut tiles, per_metre) =
+            (0, vec![false; self.tiling[0] * self.tiling[1]], 1.0 / self.tile);
+        self.floor.visit(distances, |[x, y]| {
+            let (column, row) = (
+                ((x - self.room.min[0]) * per_metre) as u32,
+                ((y - self.room.min[1]) * per_metre) as u32,
+            );
+            tiles[(row as usize).min(self.tiling[1] - 1) * self.tiling[0]
+                + (column as usize).min(self.tiling[0] - 1)] = true;
+            points += 1;
+        });
+        (points, tiles.into_iter().filter(|&reached| reached).count())
     }
 }
 
@@ -256,22 +260,26 @@ fn main_area(
         ));
     }
 
-    // The white margin round a floor plan is an area too, and often a large one.
+    if room.start.is_some_and(|[x, y, _]| {
+        room.goals.iter().any(|&goal| distance(goal, [x, y]) <= settings.goal_radius)
+    }) {
+        return Err(Error::setting("start", "it is already within goal_radius of a goal"));
+    }
+
+    // The paper round a floor plan is an area too. It shows by surrounding another large one.
+    let mut areas = floor.areas();
+    areas.retain(|area| given.first().is_none_or(|(index, ..)| area.contains(index)));
+    areas.sort_by_key(|area| std::cmp::Reverse(area.len()));
+    areas.truncate(8);
+    let bounds = |area: &[u32]| bounds(area.iter().map(|&index| floor.point(index)));
     let is_margin = |area: &[u32]| {
-        let near =
-            2.0 * (floor.clearance() + room.grid.as_ref().map_or(0.0, |grid| grid.resolution()));
-        let touches = |corner: Point| {
-            area.iter().any(|&index| distance(floor.point(index), corner) < 2.0 * near)
-        };
-        room.grid.as_ref().is_some_and(|grid| grid.corners().into_iter().all(touches))
+        let [left, low, right, high] = bounds(area);
+        let surrounds =
+            |[x1, y1, x2, y2]: [f32; 4]| left < x1 && low < y1 && x2 < right && y2 < high;
+        room.grid.is_some()
+            && areas.iter().any(|other| 4 * other.len() >= area.len() && surrounds(bounds(other)))
     };
-    let holds_given =
-        |area: &Vec<u32>| given.first().is_none_or(|(index, ..)| area.contains(index));
-    let area = floor
-        .areas()
-        .into_iter()
-        .filter(holds_given)
-        .max_by_key(|area| area.len() * if is_margin(area) { 1 } else { 8 });
+    let area = areas.iter().find(|area| !is_margin(area)).cloned();
     let key = if settings.map.is_some() { "map" } else { "size" };
     let area = area.ok_or_else(|| {
         Error::setting(

@@ -49,7 +49,8 @@ const UNKNOWN: f32 = 205.0;
 pub fn read_ros(inputs: &mut Inputs, path: &mut String) -> Result<Grid> {
     let folder = Path::new(path).parent().unwrap_or("".as_ref()).to_owned();
     let mut map = inputs.read("map", path, |text| {
-        let map: RosMap = serde_saphyr::from_str(text).map_err(|cause| cause.to_string())?;
+        let map: RosMap =
+            serde_saphyr::from_str(text).map_err(|cause| cause.without_snippet().to_string())?;
         let is_sound =
             (1e-5..=100.0).contains(&map.resolution) && (0.0..=1.0).contains(&map.free_thresh);
         let problem = "resolution must be from 0.00001 to 100 metres, and free_thresh from 0 to 1";
@@ -81,10 +82,9 @@ pub fn read_ros(inputs: &mut Inputs, path: &mut String) -> Result<Grid> {
 
 /// Light and transparent pixels are floor. The origin is the lower left corner.
 pub fn read_plan(inputs: &mut Inputs, path: &mut String, width: Option<f32>) -> Result<Grid> {
-    let width =
-        width.ok_or_else(|| Error::setting("map_width", "a picture needs its width in metres"))?;
     inputs.read_bytes("map", path, |bytes| {
         let picture = decode(bytes)?;
+        let width = width.ok_or("a picture needs its width in metres, as task.map_width")?;
         let on_white = |grey: f32, alpha: f32| alpha * grey + (1.0 - alpha) * 255.0;
         grid(
             &picture,
@@ -129,13 +129,19 @@ fn grid(
         .ok_or_else(|| "it has no free floor; floor is white and walls are dark".into())
 }
 
-/// The blocked cells as a PNG, top row first.
-pub fn picture(grid: &Grid) -> Vec<u8> {
-    let [width, height] = grid.size();
+/// A PNG in which the cells that `is_set(x, y)` picks have the colour, with y counted upwards.
+pub fn picture(
+    [width, height]: [usize; 2],
+    is_set: impl Fn(usize, usize) -> bool,
+    colour: [u8; 4],
+) -> Vec<u8> {
+    let [red, green, blue, alpha] = colour;
     let pixel = |x: u32, y: u32| {
-        image::LumaA([
-            122,
-            if grid.is_free(x as usize, height - 1 - y as usize) { 0u8 } else { 255 },
+        image::Rgba([
+            red,
+            green,
+            blue,
+            if is_set(x as usize, height - 1 - y as usize) { alpha } else { 0 },
         ])
     };
     let mut png = Cursor::new(Vec::new());

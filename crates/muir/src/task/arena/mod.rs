@@ -188,6 +188,11 @@ impl TaskSettings for ArenaSettings {
             ("shapes", self.shapes.is_empty(), "name at least one"),
             ("goals_at", room.goals.len() > limits::GOALS, "there are too many"),
             (
+                "time_allowed",
+                self.time_allowed > 0.0 && self.goals.max(room.goals.len()) > 1,
+                "it times the way to one goal; with several, set it to 0 and use `steps`",
+            ),
+            (
                 "goal_sensor",
                 self.goal_sensor != GoalSensor::None && !has_goals,
                 "there is no goal to sense",

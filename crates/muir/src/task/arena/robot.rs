@@ -104,6 +104,12 @@ impl Robot {
                 "missing; `muir init khepera` prints a robot file to start from",
             ));
         }
+        if let Some((key, _)) = sizes[1..3].iter().find(|size| size.1 > 4.0 * body.radius) {
+            return Err(Error::setting(
+                *key,
+                "it is more than twice the body's width; lengths are in metres",
+            ));
+        }
         let mut robot = Self { body: body.clone(), sensors: Vec::new(), rays: Vec::new() };
         for (number, table) in (1..).zip(&body.range_sensors) {
             let added = RangeSensors::from_table(table).and_then(|group| robot.add(&group));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::geometry::{Shapes, rectangle};
+use super::geometry::{Shapes, bounds, rectangle};
 use super::grid::Grid;
 use super::map;
 use crate::error::{Error, Result};
@@ -17,9 +17,9 @@ settings! {
     /// An arena file: a walled rectangle with its origin at the lower left. Lengths are in metres.
     pub struct ArenaFile {
         /// Along x.
-        width: f32 = 1.0, in 0.01..=SIZE;
+        width: f32 = 0.0, in 0.01..=SIZE;
         /// Along y.
-        height: f32 = 1.0, in 0.01..=SIZE;
+        height: f32 = 0.0, in 0.01..=SIZE;
         /// Thin walls, each [x1, y1, x2, y2].
         walls: Vec<[f32; 4]> = Vec::new(), in -SIZE..=SIZE;
         /// Round obstacles, each [x, y, radius].
@@ -77,11 +77,8 @@ impl Room {
             "yaml" | "yml" => map::read_ros(inputs, path)?,
             _ => map::read_plan(inputs, path, width)?,
         };
-        let extreme = |pick: fn(f32, f32) -> f32| {
-            grid.corners().into_iter().reduce(|a, b| [pick(a[0], b[0]), pick(a[1], b[1])])
-        };
-        let (min, max) =
-            (extreme(f32::min).unwrap_or_default(), extreme(f32::max).unwrap_or_default());
+        let [left, low, right, high] = bounds(grid.corners());
+        let (min, max) = ([left, low], [right, high]);
         if min.iter().chain(&max).any(|coordinate| coordinate.abs() > SIZE) {
             return Err(Error::setting(
                 "map",
@@ -92,7 +89,35 @@ impl Room {
     }
 
     fn of_arena(file: ArenaFile) -> Result<Self> {
+        let is_outside = |[x1, y1, x2, y2]: [f32; 4]| {
+            x1.max(x2) < 0.0
+                || y1.max(y2) < 0.0
+                || x1.min(x2) > file.width
+                || y1.min(y2) > file.height
+        };
+        let around =
+            |x: f32, y: f32, reach: f32| is_outside([x - reach, y - reach, x + reach, y + reach]);
+        let (missing, outside) = (
+            "missing; `muir init arena` prints an arena to start from",
+            "one lies outside the room; lengths are in metres",
+        );
         let faults = [
+            ("width", file.width == 0.0, missing),
+            ("height", file.height == 0.0, missing),
+            ("walls", file.walls.iter().any(|&wall| is_outside(wall)), outside),
+            ("discs", file.discs.iter().any(|&[x, y, radius]| around(x, y, radius.abs())), outside),
+            (
+                "boxes",
+                file.boxes
+                    .iter()
+                    .any(|&[x, y, length, width, _]| around(x, y, length.max(width).abs())),
+                outside,
+            ),
+            (
+                "polygons",
+                file.polygons.iter().any(|corners| is_outside(bounds(corners.iter().copied()))),
+                outside,
+            ),
             ("discs", file.discs.iter().any(|disc| disc[2] <= 0.0), "a radius must be more than 0"),
             (
                 "boxes",

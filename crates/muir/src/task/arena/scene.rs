@@ -5,6 +5,10 @@ use super::layout::Layout;
 use super::{Arena, map};
 use crate::task::scene::{Actor, Frame, Paint, Part, Pickup, Point, Scene};
 
+/// The colours of a map's walls, and of the floor that the robot can reach on it.
+const WALL: [u8; 4] = [117, 128, 122, 255];
+const REACHABLE: [u8; 4] = [79, 181, 110, 40];
+
 pub fn draw(arena: &Arena, layout: &Layout, frames: &[Frame]) -> Scene {
     let (room, settings, movers) = (&arena.planner.room, &arena.settings, layout.headings.len());
     let still = Shapes { discs: layout.shapes.discs[movers..].into(), ..layout.shapes.clone() };
@@ -12,8 +16,17 @@ pub fn draw(arena: &Arena, layout: &Layout, frames: &[Frame]) -> Scene {
         of_room([room.min, room.max], &still, &arena.robot.rays, arena.robot.body.radius);
     scene.props.extend(room.grid.iter().map(|grid| {
         let [lower_left, _, upper_left, upper_right] = grid.corners();
-        Paint::Solid.picture(&map::picture(grid), [upper_left, upper_right, lower_left])
+        Paint::Solid.picture(
+            &map::picture(grid.size(), |x, y| !grid.is_free(x, y), WALL),
+            [upper_left, upper_right, lower_left],
+        )
     }));
+    if settings.map.is_some() {
+        let (size, is_reached, corners) = arena.planner.floor.mask(&layout.distances);
+        scene
+            .props
+            .insert(0, Paint::Guide.picture(&map::picture(size, is_reached, REACHABLE), corners));
+    }
     scene.actors.extend(vec![
         Actor {
             parts: body(Paint::Object, settings.mover_radius),
