@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use muir::Destination;
 use muir::settings::{Toml, Value};
 use muir::study::Seeds;
+use muir::{Destination, Target};
 
 /// Evolves small neural controllers for agents and robots. To begin: muir run ant
 #[derive(Parser)]
@@ -34,6 +34,8 @@ pub enum Command {
     Eval(Eval),
     /// Compare experiments over many seeds
     Compare(Compare),
+    /// Turn a champion into code with no dependencies
+    Export(Export),
 }
 
 #[derive(Args)]
@@ -95,6 +97,12 @@ pub struct Eval {
     /// Write a report with a replay here
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    /// The episode that the report replays [default: 0, or the worst with --robustness]
+    #[arg(long, value_name = "N", requires = "report")]
+    pub replay: Option<usize>,
+    /// For a robot: also try more noise, mismatched motors, latency and dead sensors
+    #[arg(long)]
+    pub robustness: bool,
     #[command(flatten)]
     pub common: Common,
 }
@@ -111,6 +119,24 @@ pub struct Compare {
     pub out: Out,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// A champion.json, or a run's folder
+    pub champion: PathBuf,
+    /// c, rust, onnx, arduino or webots
+    #[arg(long, value_name = "TARGET", value_parser = target)]
+    pub to: Target,
+    /// The folder for the files
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// What the files and their functions are called
+    #[arg(long, default_value = "controller")]
+    pub name: String,
+    /// Also replace files that may hold your edits
+    #[arg(long)]
+    pub overwrite: bool,
 }
 
 #[derive(Args)]
@@ -156,4 +182,8 @@ fn count(text: &str) -> Result<u64, String> {
     value
         .and_then(|value| u64::read(&value).ok()?)
         .ok_or_else(|| format!("expected {}", u64::accepts(None)))
+}
+
+fn target(text: &str) -> muir::Result<Target> {
+    muir::settings::read_within(&text.into(), None).map_err(|error| error.within("target"))
 }

@@ -1,16 +1,20 @@
-//! `muir eval`.
+//! `muir eval` and `muir export`.
 
 use std::path::Path;
 
 use muir::text::{grouped, rounded};
-use muir::{Champion, Error, EvalOptions, Evaluation, Result, Results, Run, with_threads};
+use muir::{
+    Champion, Condition, Error, EvalOptions, Evaluation, Result, Results, Run, with_threads,
+};
+use serde::Serialize;
 
 use crate::arguments;
 use crate::output::{print, print_json, table};
 use crate::signals::Signals;
 
 pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
-    let arguments::Eval { champion, episodes, seed, trace, report, common } = arguments;
+    let arguments::Eval { champion, episodes, seed, trace, report, replay, robustness, common } =
+        arguments;
     for (option, path, ending) in [("--trace", trace, "csv"), ("--report", report, "html")] {
         path.iter().try_for_each(|path| check_output(option, path, ending))?;
     }
@@ -21,20 +25,30 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
         episodes: *episodes,
         seed: *seed,
         overrides: common.overrides.clone(),
+        cancel: signals.listen()?,
         ..Default::default()
     };
-    let mut evaluation = Evaluation::new(&Champion::load(champion)?, &options)
-        .map_err(|error| error.in_context(&champion.display().to_string()))?;
-    evaluation.model.simulator = evaluation.model.simulator.with_cancel(signals.listen()?);
-
-    let results = with_threads(common.threads, || {
+    let (champion, evaluation) = open(champion, &options)?;
+    let (results, conditions) = with_threads(common.threads, || {
+        let conditions =
+            if *robustness { Condition::check(&champion, &options)? } else { Vec::new() };
         let results = evaluation.run()?;
+        let episode = replay.unwrap_or(if *robustness { results.worst_episode } else { 0 });
         trace.iter().try_for_each(|path| evaluation.write_trace(path))?;
-        report.iter().try_for_each(|path| evaluation.write_report(&results, path))?;
-        Ok(results)
+        report
+            .iter()
+            .try_for_each(|path| evaluation.write_report(&results, episode, &conditions, path))?;
+        Ok((results, conditions))
     })?;
     if common.json {
-        return print_json(&results);
+        #[derive(Serialize)]
+        struct Printed {
+            #[serde(flatten)]
+            results: Results,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            robustness: Vec<Condition>,
+        }
+        return print_json(&Printed { results, robustness: conditions });
     }
     let rows = rows(&results, &evaluation.model.simulator.spec().fitness);
     let verdict = match (results.episodes, results.success_rate > 0.0) {
@@ -47,7 +61,21 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
         }
         (count, _) => format!("{} episodes with seed {}", grouped(count as u64), results.seed),
     };
-    print(&format!("{verdict}.\n{}", table(&rows)))
+    let checks = if *robustness { table(&Condition::table(&conditions)) } else { String::new() };
+    print(&format!("{verdict}.\n{}\n{checks}", table(&rows)))
+}
+
+pub fn export(arguments: &arguments::Export) -> Result<()> {
+    let arguments::Export { champion, to, out, name, overwrite } = arguments;
+    let paths = open(champion, &EvalOptions::default())?.1.export(*to, out, name, *overwrite)?;
+    print(&Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join("\n"))
+}
+
+fn open(path: &Path, options: &EvalOptions) -> Result<(Champion, Evaluation)> {
+    let champion = Champion::load(path)?;
+    let evaluation = Evaluation::new(&champion, options)
+        .map_err(|error| error.in_context(&path.display().to_string()))?;
+    Ok((champion, evaluation))
 }
 
 /// Refuses, before any work is done, a path that cannot be written or that holds another kind of file.

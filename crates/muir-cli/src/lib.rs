@@ -37,6 +37,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
             compare::resume(&arguments, &signals)
         }
         Command::Resume(arguments) => run::resume(&arguments, &signals),
+        Command::Export(arguments) => eval::export(&arguments),
         Command::Eval(arguments) => eval::eval(&arguments, &signals),
     };
     match done {

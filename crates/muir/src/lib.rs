@@ -15,7 +15,7 @@
 //! | Evolve in memory | [`Experiment`] |
 //! | Evolve in a folder, with checkpoints | [`Run`] |
 //! | Compare experiments over many seeds | [`study::Plan`], [`study::Study`] |
-//! | Score, trace or use a champion | [`Champion`], [`Evaluation`], [`Policy`] |
+//! | Score, trace, export or use a champion | [`Champion`], [`Evaluation`], [`Policy`] |
 //! | Add a task | [`task::ScalarTask`], or [`task::Task`] for vector speed |
 //! | Add a controller or an optimiser | [`controller::Controller`], [`optimizer::Optimizer`], [`Registry`] |
 //! | Search anything else | [`Evaluator`], [`search::Search`] |
@@ -26,6 +26,7 @@ mod error;
 mod eval;
 mod evaluator;
 pub mod experiment;
+mod export;
 mod files;
 pub mod interface;
 pub mod lanes;
@@ -49,9 +50,10 @@ mod threads;
 
 pub use champion::Champion;
 pub use error::{Error, Result};
-pub use eval::{EvalOptions, Evaluation, Results};
+pub use eval::{Condition, EvalOptions, Evaluation, Results};
 pub use evaluator::{Episodes, Evaluator, Purpose, Sampler};
 pub use experiment::{Experiment, Registry, Setup};
+pub use export::Target;
 pub use outcome::{Outcome, Summary};
 pub use policy::Policy;
 pub use run::{Destination, Run};

@@ -25,7 +25,7 @@ pub const PRESETS: &[Preset] = presets!["presets":
     "mountain-car",
     "double-pole",
     "double-pole-blind",
-    "double-pole-damping", "avoid-4", "avoid-10", "avoid-modules", "approach", "switch", "moving-obstacles", "navigate", "roam", "maze-medium", "maze-hard"
+    "double-pole-damping", "avoid-4", "avoid-10", "avoid-modules", "approach", "switch", "moving-obstacles", "navigate", "navigate-robust", "roam", "maze-medium", "maze-hard"
 ];
 
 /// Every built-in study.

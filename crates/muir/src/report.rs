@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::controller::{Controller, Graph};
 use crate::error::{Error, Result};
-use crate::eval::{Evaluation, Results};
+use crate::eval::{Condition, Evaluation, Results};
 use crate::evaluator::{Episodes, Purpose};
 use crate::experiment::{Section, Setup, Shown};
 use crate::files;
@@ -51,6 +51,7 @@ struct Page<'a> {
     solved: Option<bool>,
     story: String,
     figures: Vec<Figure>,
+    robustness: Vec<[String; 5]>,
     sections: Vec<(&'static str, Vec<Shown>)>,
     data: Data<'a>,
 }
@@ -91,6 +92,7 @@ impl<'a> Page<'a> {
         evaluation: &'a Evaluation,
         results: &Results,
         sections: &[Section],
+        episode: usize,
     ) -> Result<Self> {
         let (simulator, genome) = (&evaluation.model.simulator, &evaluation.genome);
         let spec = simulator.spec();
@@ -103,7 +105,7 @@ impl<'a> Page<'a> {
         let signals = 3 * spec.interface.observations.len() + spec.interface.actions.len() + 3;
         let most_steps =
             MOST_STEPS.min(MOST_NUMBERS / (spec.agents * signals + network.nodes.len()));
-        let replay = simulator.replay(genome, evaluation.episodes, 0, most_steps)?;
+        let replay = simulator.replay(genome, evaluation.episodes, episode, most_steps)?;
         let hundredths = |memory: &[f32]| {
             network.nodes.iter().map(|node| (memory[node.slot] * 100.0).round() as i32).collect()
         };
@@ -125,8 +127,8 @@ impl<'a> Page<'a> {
             .filter(|_| !network.modes.is_empty())
             .map(|frame| frame.memory[network.mode_slot])
             .collect();
-        let first = Episodes { count: 1, ..evaluation.episodes };
-        let episode_steps = simulator.play(genome, first)?.steps(0);
+        let through = Episodes { count: episode + 1, ..evaluation.episodes };
+        let episode_steps = simulator.play(genome, through)?.steps(episode);
 
         let mut figures = vec![figure(rounded(results.fitness), &spec.fitness)];
         if results.episodes > 1 {
@@ -147,8 +149,12 @@ impl<'a> Page<'a> {
             title,
             solved: (spec.solved != Solved::Never)
                 .then(|| spec.solved.by(results.fitness, results.success_rate)),
-            story: format!("A saved champion, evaluated with seed {}.", results.seed),
+            story: format!(
+                "A saved champion, evaluated with seed {}. The replay is of episode {episode}.",
+                results.seed
+            ),
             figures,
+            robustness: Vec::new(),
             sections: sections
                 .iter()
                 .map(|section| (section.name, section.shown().collect()))
@@ -179,7 +185,7 @@ impl Outcome {
     /// The report, as the text of an HTML page.
     pub fn report(&self) -> Result<String> {
         let (setup, summary) = (&self.setup, &self.summary);
-        let mut page = Page::new(setup.name(), &self.evaluation, &self.test, setup.sections())?;
+        let mut page = Page::new(setup.name(), &self.evaluation, &self.test, setup.sections(), 0)?;
         page.solved = page.solved.and(Some(summary.solved));
         let restarts = (summary.restarts > 0)
             .then(|| format!(" and {}", counted(summary.restarts, "restart")));
@@ -203,11 +209,27 @@ impl Outcome {
 }
 
 impl Evaluation {
-    /// Writes a report of these results, with a replay of the first episode.
-    pub fn write_report(&self, results: &Results, path: impl AsRef<Path>) -> Result<()> {
+    /// Writes a report of these results, with a replay of one episode and any robustness check.
+    pub fn write_report(
+        &self,
+        results: &Results,
+        episode: usize,
+        conditions: &[Condition],
+        path: impl AsRef<Path>,
+    ) -> Result<()> {
+        if episode >= results.episodes {
+            return Err(Error::Input(format!(
+                "there is no episode {episode} among the {} played",
+                results.episodes
+            )));
+        }
         let sections = [self.model.task.clone(), self.model.controller.clone()];
         let title = self.model.task.shown().next().map(|kind| kind.value).unwrap_or_default();
-        files::replace(path.as_ref(), render(&Page::new(&title, self, results, &sections)?)?)
+        let page = Page {
+            robustness: Condition::table(conditions),
+            ..Page::new(&title, self, results, &sections, episode)?
+        };
+        files::replace(path.as_ref(), render(&page)?)
     }
 }
 
@@ -220,7 +242,7 @@ impl Setup {
             genome: vec![0.0; self.model.simulator.genes()],
             episodes,
         };
-        let mut page = Page::new(self.name(), &evaluation, &evaluation.run()?, self.sections())?;
+        let mut page = Page::new(self.name(), &evaluation, &evaluation.run()?, self.sections(), 0)?;
         page.story =
             format!("The start of an episode with seed {}, before any training.", episodes.seed);
         let (spec, genes) = (self.model.simulator.spec(), evaluation.genome.len());

@@ -1,6 +1,5 @@
 //! The pages in a real browser. Without Chromium this is skipped, except in CI.
 
-use std::io::Write;
 use std::process::Command;
 
 use serde_json::Value;
@@ -14,9 +13,7 @@ pub fn inspect(desk: &Desk, page: &str, probe: &str) -> Option<Value> {
     let mut browsers = std::env::var("CHROME").into_iter().chain(BROWSERS.map(String::from));
     let Some(browser) = browsers.find(|name| Command::new(name).arg("--version").output().is_ok())
     else {
-        assert!(std::env::var_os("CI").is_none(), "CI needs Chromium");
-        // Unlike `eprintln!`, this gets past the test harness.
-        let _ = writeln!(std::io::stderr(), "skipped: no Chromium on PATH or in CHROME");
+        crate::skip("Chromium on PATH or in CHROME");
         return None;
     };
     let harness = format!("<head><script>{}</script>", include_str!("harness.js"));

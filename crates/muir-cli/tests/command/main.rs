@@ -3,15 +3,34 @@
 mod bad_input;
 mod browser;
 mod comparing;
+#[cfg(unix)]
+mod exporting;
 mod robots;
 mod running;
 #[cfg(unix)]
 mod stopping;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
+
+/// Whether a line of shell that looks for tools finds them. In CI it must.
+fn has_tools(probe: &str) -> bool {
+    let found =
+        Command::new("sh").args(["-c", probe]).output().is_ok_and(|output| output.status.success());
+    if !found {
+        skip(probe);
+    }
+    found
+}
+
+fn skip(missing: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI needs: {missing}");
+    // Unlike `eprintln!`, this gets past the test harness.
+    let _ = writeln!(std::io::stderr(), "skipped a test that needs: {missing}");
+}
 
 /// A folder to run commands in.
 struct Desk(tempfile::TempDir);

@@ -144,7 +144,8 @@ fn every_preset_solves_its_task_and_its_champion_evaluates() {
     for preset in muir::presets::PRESETS {
         // Two train for too long, and the papers' own methods often fail. Those only have to run.
         let is_brief =
-            ["navigate", "roam", "ant-fcea", "avoid-modules", "switch"].contains(&preset.name);
+            ["navigate", "navigate-robust", "roam", "ant-fcea", "avoid-modules", "switch"]
+                .contains(&preset.name);
         let budget =
             if is_brief { " --set stop.evaluations=64 --set episodes.validation=9" } else { "" };
         let run = desk.json(&format!("run {} --out {0}{budget}", preset.name));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytemuck::{cast_slice, cast_slice_mut, from_bytes};
 
 use super::{Controller, Feedback, Graph, Layout};
+use crate::lanes::symbol::Symbol;
 use crate::lanes::{Backend, Key, Lanes, Math, Noise, dispatch};
 
 /// Any controller. It is one itself, so a controller can be made of others.
@@ -69,6 +70,9 @@ impl<C: Controller> Erased for C {
     }
 
     fn act(&self, on: Backend, genes: &[f32], memory: &mut [f32], sensed: &[f32], out: &mut [f32]) {
+        if on == Symbol::BACKEND {
+            return record(self, genes, memory, sensed, out);
+        }
         dispatch!(on, L => {
             let (memory, out) = (cast_slice_mut(memory), cast_slice_mut(out));
             Controller::act::<L>(self, cast_slice(genes), memory, cast_slice(sensed), out);
@@ -90,4 +94,21 @@ impl<C: Controller> Erased for C {
     fn graph(&self, genes: &[f32]) -> Graph {
         Controller::graph(self, genes)
     }
+}
+
+#[cold]
+#[inline(never)]
+fn record(
+    controller: &impl Controller,
+    genes: &[f32],
+    memory: &mut [f32],
+    sensed: &[f32],
+    out: &mut [f32],
+) {
+    controller.act::<Symbol>(
+        cast_slice(genes),
+        cast_slice_mut(memory),
+        cast_slice(sensed),
+        cast_slice_mut(out),
+    );
 }

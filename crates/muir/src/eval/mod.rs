@@ -1,8 +1,13 @@
 //! Scoring a champion on fresh episodes.
 
+mod robustness;
 mod trace;
 
+pub use robustness::Condition;
+
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +28,8 @@ pub struct EvalOptions {
     pub seed: Option<u64>,
     /// Changes to the task, by dotted keys.
     pub overrides: Vec<(String, Toml)>,
+    /// Set it to give up on the episodes.
+    pub cancel: Arc<AtomicBool>,
     /// The kinds that the champion may name.
     pub registry: Registry,
 }
@@ -51,6 +58,8 @@ pub struct Results {
     pub steps: f64,
     /// The means of the task's other measurements.
     pub metrics: BTreeMap<String, f64>,
+    /// The number of the first episode with the lowest fitness among the failures, if there are any.
+    pub worst_episode: usize,
     /// The seed that they came from.
     pub seed: u64,
 }
@@ -68,7 +77,8 @@ impl Evaluation {
             }
             overrides.set(key, value.clone());
         }
-        let model = Model::of_champion(champion, &options.registry, overrides)?;
+        let mut model = Model::of_champion(champion, &options.registry, overrides)?;
+        model.simulator = model.simulator.with_cancel(options.cancel.clone());
 
         let mut counts = EpisodeSettings::default();
         if let Some(count) = options.episodes {
@@ -92,6 +102,14 @@ impl Evaluation {
         let metrics = self.model.simulator.spec().metrics.iter().enumerate();
         Ok(Results {
             episodes: count,
+            worst_episode: (0..count)
+                .min_by(|&a, &b| {
+                    outcomes
+                        .success(a)
+                        .cmp(&outcomes.success(b))
+                        .then(outcomes.fitness(a).total_cmp(&outcomes.fitness(b)))
+                })
+                .unwrap_or(0),
             fitness: score.fitness,
             fitness_error: (count > 1).then(|| (spread / (count - 1) as f64).sqrt()),
             success_rate: score.success_rate,

@@ -110,6 +110,11 @@ impl Model {
         Self::new(registry, &[stored(task), overrides], Some(champion), None)
     }
 
+    /// The controller's inputs and outputs, with their scaling.
+    pub fn interface(&self) -> &Interface {
+        &self.interface
+    }
+
     /// A genome with all that it needs to stand alone.
     pub fn champion(&self, best: &Best, seed: u64) -> Champion {
         Champion {

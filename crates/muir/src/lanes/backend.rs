@@ -14,6 +14,8 @@ pub struct Backend(pub(super) Kind);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Scalar,
+    /// The recorder. It has no lanes, and only a controller's `act` runs on it.
+    Symbol,
     #[cfg(target_arch = "x86_64")]
     Avx2,
     #[cfg(target_arch = "x86_64")]
@@ -33,6 +35,7 @@ macro_rules! dispatch {
     ($backend:expr, $lanes:ident => $body:expr) => {{
         use $crate::lanes::Kind;
         match $backend.kind() {
+            Kind::Symbol => unreachable!("the recorder runs no kernel"),
             Kind::Scalar => {
                 type $lanes = f32;
                 $crate::lanes::Backend::outline(#[inline(always)] || $body)

@@ -7,6 +7,9 @@ use super::Math;
 /// `weights` holds, node by node, the bias (if `bias`) and then one weight per input.
 #[inline(always)]
 pub fn dense<M: Math>(weights: &[M], bias: bool, inputs: &[M], outputs: &mut [M]) {
+    if M::as_layer(weights, bias, inputs, outputs) {
+        return;
+    }
     let stride = usize::from(bias) + inputs.len();
     let (mut weights, mut outputs) = (weights, outputs);
     // Nodes go in groups that fit the registers, so that an input is loaded once per group.

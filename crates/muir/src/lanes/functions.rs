@@ -12,6 +12,25 @@ const ROUND_BIASED: f32 = ROUND + 127.0;
 const LN_2_REST: f32 = -1.904_654_2e-9;
 const FRAC_PI_2_REST: f32 = -4.371_139e-8;
 
+/// The functions that exported code defines once and calls.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Function {
+    Exp,
+    Logistic,
+    Tanh,
+}
+
+impl Function {
+    pub(crate) fn evaluate<M: Math>(self, x: M) -> M {
+        match self {
+            Self::Exp => exp(x),
+            Self::Logistic => logistic(x),
+            Self::Tanh => tanh(x),
+        }
+    }
+}
+
 /// Horner's rule, highest power first.
 #[inline(always)]
 fn polynomial<M: Math, const N: usize>(x: M, coefficients: [f32; N]) -> M {
@@ -32,6 +51,9 @@ fn nearest_power_of_two<M: Math>(x: M, factor: f32) -> (M, M) {
 /// eˣ within a relative 2e-7. `x` is limited to ±87, so the result is never 0, subnormal or infinite.
 #[inline(always)]
 pub fn exp<M: Math>(x: M) -> M {
+    if let Some(call) = x.as_call(Function::Exp) {
+        return call;
+    }
     let x = x.clamp(-87.0, 87.0);
     let (n, power) = nearest_power_of_two(x, LOG2_E);
     let r = n.mul_add(-LN_2_REST, n.mul_add(-LN_2, x));
@@ -57,6 +79,9 @@ fn decay<M: Math>(x: M, slope: f32) -> (M, M, M) {
 /// 1 / (1 + e⁻ˣ), within 3e-7.
 #[inline(always)]
 pub fn logistic<M: Math>(x: M) -> M {
+    if let Some(call) = x.as_call(Function::Logistic) {
+        return call;
+    }
     let (power, above, below) = decay(x, 1.0);
     below / power.mul_add(above, below)
 }
@@ -64,6 +89,9 @@ pub fn logistic<M: Math>(x: M) -> M {
 /// tanh x, within 4e-7.
 #[inline(always)]
 pub fn tanh<M: Math>(x: M) -> M {
+    if let Some(call) = x.as_call(Function::Tanh) {
+        return call;
+    }
     let (power, above, below) = decay(x, 2.0);
     (-power).mul_add(above, below) / power.mul_add(above, below)
 }

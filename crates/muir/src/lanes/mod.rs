@@ -15,6 +15,7 @@ mod fill;
 mod functions;
 mod random;
 mod scalar;
+pub(crate) mod symbol;
 mod wide;
 
 use std::f32::consts::TAU;
@@ -27,7 +28,7 @@ pub(crate) use backend::{Kind, dispatch};
 pub(crate) use buffer::Buffer;
 pub use dense::dense;
 pub use fill::{exp_each, vectorized};
-pub use functions::{exp, ln, logistic, sin_cos, tanh};
+pub use functions::{Function, exp, ln, logistic, sin_cos, tanh};
 pub use random::{Key, Noise, Rng};
 pub(crate) use wide::{Isa, Wide};
 
@@ -121,6 +122,19 @@ pub trait Math:
     fn to_bits(self) -> Self::Bits;
     /// The value with this IEEE 754 bit pattern.
     fn from_bits(bits: Self::Bits) -> Self;
+
+    /// Lets the recorder behind export keep a function whole.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_call(self, _function: Function) -> Option<Self> {
+        None
+    }
+    /// Lets it keep a [`dense`] layer whole; true if it did.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_layer(_weights: &[Self], _bias: bool, _inputs: &[Self], _outputs: &mut [Self]) -> bool {
+        false
+    }
 }
 
 /// One `u32` per lane.

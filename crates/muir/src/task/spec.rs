@@ -14,6 +14,8 @@ pub struct Spec {
     pub steps: u32,
     /// A longer limit for validation and testing, which only the best of each round then meets.
     pub trial_steps: Option<u32>,
+    /// Seconds that a step stands for, where it stands for any.
+    pub control_period: Option<f32>,
     /// Whether episodes differ from each other. If so, champions are validated on unseen ones.
     pub random: bool,
     /// What solved means.
@@ -38,6 +40,7 @@ impl Spec {
             agents: 1,
             steps,
             trial_steps: None,
+            control_period: None,
             random: true,
             solved: Solved::Never,
             fitness: "total reward".into(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::geometry::{World, distance, pack};
 use super::layout::Layout;
+use super::variation::Variation;
 use super::{Arena, scene};
 use crate::interface::Action;
 use crate::lanes::{Bits, Key, Lanes, sin_cos};
@@ -21,6 +22,7 @@ const GONE: f32 = 1e7;
 pub struct Episode<L: Lanes> {
     pub(super) layouts: Vec<Arc<Layout>>,
     pub(super) world: World<L>,
+    pub(super) variation: Variation<L>,
     pub(super) position: [L; 2],
     pub(super) heading: L,
     /// As shares of the top speed.
@@ -138,7 +140,11 @@ impl Task for Arena {
         metrics.extend((settings.flat && settings.map.is_none()).then_some("rooms"));
         let room = &self.planner.room;
         Spec {
-            random: settings.layout == 0 || settings.noise > 0.0 || settings.movers > 0,
+            random: settings.layout == 0
+                || settings.noise > 0.0
+                || settings.movers > 0
+                || !settings.ranges.is_empty(),
+            control_period: Some(self.period),
             solved: Solved::SuccessRate(settings.enough_successes),
             fitness: "fitness".into(),
             body_genes: if settings.evolve_sensor { 6 } else { 0 },
@@ -186,6 +192,7 @@ impl Task for Arena {
         };
         let mut state = Episode {
             world: World::new(|lane| &layouts[lane].shapes),
+            variation: self.ranges.draw(self.robot.sensors.len(), &tick.noise),
             position,
             heading: each(&layouts, |layout| layout.start[2]),
             wheels: [zero; 2],

@@ -17,10 +17,12 @@ mod robot;
 mod room;
 mod scene;
 mod sensing;
+mod variation;
 
 pub use fitness::{Fitness, Terms};
 pub use robot::{RangeSensors, RobotFile};
 pub use room::ArenaFile;
+pub use variation::Ranges;
 
 use super::TaskSettings;
 use crate::error::{Error, Result};
@@ -106,6 +108,10 @@ settings! {
         test_unseen: bool = false;
         /// Multiplies the robot's noise and dropouts.
         noise: f32 = 1.0, in 0.0..=100.0;
+        /// How the robot varies from episode to episode, by the names of the ranges.
+        ranges: Table = Table::new();
+        /// Range sensors that never get an echo, counted from 0.
+        dead_sensors: Vec<usize> = Vec::new();
         /// Seconds between two decisions. Unset: the robot's.
         control_period: Option<f32> = None, in 0.001..=10.0;
         /// The step limit.
@@ -133,6 +139,7 @@ pub struct Arena {
     robot: Robot,
     planner: Planner,
     terms: Terms,
+    ranges: Ranges,
     period: f32,
     /// Moves in a step. None is longer than the mover's radius, so nothing jumps a wall.
     moves: u32,
@@ -147,6 +154,10 @@ impl TaskSettings for ArenaSettings {
     fn build(&mut self, inputs: &mut Inputs) -> Result<Arena> {
         let terms =
             self.fitness.terms().with_table(&self.terms).map_err(|error| error.within("terms"))?;
+        let ranges = Ranges::from_table(&self.ranges).map_err(|error| error.within("ranges"))?;
+        if let Some(key) = ranges.reversed() {
+            return Err(Error::setting(key, "the low end comes first").within("ranges"));
+        }
         let robot = Robot::read(inputs, &mut self.robot)?;
         let mut room = match &mut self.map {
             Some(path) => Room::read(inputs, path, self.map_width)?,
@@ -164,7 +175,8 @@ impl TaskSettings for ArenaSettings {
         let stride = robot.top_speed() * period;
         let movers = if self.movers > 0 { self.mover_speed / self.mover_radius } else { 0.0 };
         // Noise can make a wheel faster, up to twice its speed.
-        let fastest = 1.0 + (6.0 * self.noise * robot.body.motor_noise).min(1.0);
+        let fastest = 1.0 + (6.0 * self.noise * ranges.noise[1] * robot.body.motor_noise).min(1.0);
+        let fastest = fastest * ranges.wheel_size[1] * ranges.motor_gain[1];
         let moves = (stride * movers.max(fastest / robot.body.radius)).ceil().max(1.0);
 
         let faults = [
@@ -193,6 +205,11 @@ impl TaskSettings for ArenaSettings {
                 "it times the way to one goal; with several, set it to 0 and use `steps`",
             ),
             (
+                "dead_sensors",
+                self.dead_sensors.iter().any(|&index| index >= robot.sensors.len()),
+                "the robot has no such range sensor",
+            ),
+            (
                 "goal_sensor",
                 self.goal_sensor != GoalSensor::None && !has_goals,
                 "there is no goal to sense",
@@ -219,6 +236,7 @@ impl TaskSettings for ArenaSettings {
             robot,
             planner,
             terms,
+            ranges,
             period,
             moves: moves as u32,
             has_goals,

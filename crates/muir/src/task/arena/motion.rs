@@ -21,15 +21,13 @@ impl Arena {
         noise: &Noise<L>,
     ) {
         let (body, grid) = (&self.robot.body, self.planner.room.grid.as_ref());
-        let mut slip = [L::splat(1.0); 2];
-        let spread = body.motor_noise * self.settings.noise;
+        let (mut slip, spread) = (state.variation.wheels, body.motor_noise * self.settings.noise);
         if spread > 0.0 {
-            let [left, right, ..] = noise.normal(MOTORS);
-            slip = [
-                left.mul_add(spread, 1.0).clamp(0.0, 2.0),
-                right.mul_add(spread, 1.0).clamp(0.0, 2.0),
-            ];
+            for (slip, error) in slip.iter_mut().zip(noise.normal(MOTORS)) {
+                *slip = *slip * error.mul_add(state.variation.noise * spread, 1.0).clamp(0.0, 2.0);
+            }
         }
+        let commands = state.variation.delay(commands);
         let dt = self.period / self.moves as f32;
         let (stride, follow) = (
             self.robot.top_speed() * dt,

@@ -129,14 +129,17 @@ impl Arena {
             state.nearest = state.nearest.min(gap * (1.0 / range));
             state.strongest = state.strongest.max((value - far) * (1.0 / (near - far)));
 
+            let (scale, is_alive) =
+                (state.variation.noise * scale, !self.settings.dead_sensors.contains(&index));
             let echoes = gap.lt(range)
                 & gap.ge(model.min_range)
-                & chances[index % 4].ge(scale * model.dropout);
-            *reading = L::select(
-                echoes,
-                (errors[index % 4] * (scale * model.noise)).mul_add(value, value),
-                model.no_echo.unwrap_or(far),
-            );
+                & chances[index % 4].ge(scale * model.dropout)
+                & is_alive.into();
+            value = (errors[index % 4] * (scale * model.noise)).mul_add(value, value);
+            if let Some(&[gain, offset]) = state.variation.sensors.get(index) {
+                value = value.mul_add(gain, offset * (near - far).abs());
+            }
+            *reading = L::select(echoes, value, model.no_echo.unwrap_or(far));
         }
     }
 

@@ -282,7 +282,12 @@ fn a_reused_world_equals_a_fresh_one_in_every_lane() {
         );
     }
     let mut steps = 0;
-    reused.record(&genome, episodes, 69, |_| ControlFlow::Continue(steps += 1)).unwrap();
+    reused
+        .record(&genome, episodes, 69, |_| {
+            steps += 1;
+            ControlFlow::Continue(())
+        })
+        .unwrap();
     assert_eq!(steps, expected.steps(69));
 }
 
@@ -301,7 +306,9 @@ fn the_wheels_follow_their_arc_their_lag_and_their_dead_band() {
     let drive = |robot: &str, wheels: [f32; 2], steps| {
         let task = with_robot("start = [2, 2, 0]", robot);
         let mut state = task.reset(&[], &tick(0, 0));
-        (0..steps).for_each(|step| drop(task.step(&mut state, &wheels, &tick(0, step))));
+        for step in 0..steps {
+            task.step(&mut state, &wheels, &tick(0, step));
+        }
         [state.position[0] - 2.0, state.position[1] - 2.0, state.heading]
     };
     let near = |a: [f32; 3], b: [f32; 3], within: f32| {
@@ -403,4 +410,24 @@ fn the_shortest_way_goes_round_an_obstacle() {
     let distances = floor.distances(floor.nearest([1.0, 1.0]).unwrap());
     let ratio = floor.way(&distances, [3.0, 1.0]).unwrap() / (2.0 * 2.02f32.hypot(1.0));
     assert!((0.98..1.03).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn ranges_delay_the_commands_slow_one_motor_and_distort_or_kill_a_sensor() {
+    let sensor =
+        "[[range_sensors]]\nplaces = [[0.1, 0, 0], [0.1, 0, 0]]\nresponse = [[0, 0], [2, 2]]";
+    let ranges = "ranges = { latency = [0, 2], motor_mismatch = [0.2, 0.2], sensor_gain = [2, 2], sensor_offset = [0.1, 0.1] }";
+    let task = with_robot(&format!("start = [3.4, 2, 0]\ndead_sensors = [1]\n{ranges}"), sensor);
+    let mut seen = std::collections::BTreeSet::new();
+    for episode in 0..100 {
+        let (mut state, mut readings) = (task.reset(&[], &tick(episode, 0)), [0.0; 2]);
+        task.observe(&mut state, &tick(episode, 0), &mut readings);
+        assert!((readings[0] - 1.2).abs() < 1e-5 && readings[1] == 2.0);
+        for step in 0..3 {
+            task.step(&mut state, &[10.0, 10.0], &tick(episode, step));
+        }
+        // Each step that moves turns it by 0.1 m/s × 0.1 s / 0.2 m, one way or the other.
+        seen.insert((state.heading * 100.0).round() as i32);
+    }
+    assert_eq!(Vec::from_iter(seen), [-15, -10, -5, 5, 10, 15]);
 }

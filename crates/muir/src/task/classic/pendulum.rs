@@ -59,6 +59,7 @@ impl Task for Pendulum {
             vec![Observation::new("cos angle"), Observation::new("sin angle"), speed];
         let actions = vec![Action::range("torque (N m)", -TOP_TORQUE, TOP_TORQUE)];
         Spec {
+            control_period: Some(DT),
             solved: Solved::MeanFitness(-200.0),
             descriptor: vec![[-PI, PI]],
             defaults: toml::toml! {

@@ -1,0 +1,284 @@
+//! Exported code, compiled and run. A test whose tools are missing is skipped, except in CI.
+
+use std::process::Command;
+
+use crate::{Desk, has_tools};
+
+const BOARDS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/boards");
+const STRICT: &str = "-Wall -Wextra -Werror -pedantic -O2";
+const SOURCES: &str = "controller.c controller_selftest.c";
+
+/// What a line of shell prints, when run in a folder of the desk.
+#[track_caller]
+fn shell(desk: &Desk, folder: &str, line: &str) -> String {
+    let output = Command::new("sh")
+        .args(["-ec", line])
+        .env("BOARDS", BOARDS)
+        .current_dir(desk.path(folder))
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success(), "{folder}: {line}: {printed}");
+    printed
+}
+
+/// Trains briefly, exports to these targets, and saves at least 10,000 steps of trace as `rows`.
+fn prepare(desk: &Desk, preset: &str, more: &str, targets: &[&str]) -> usize {
+    desk.run(&format!("run {preset} --out {preset} --set stop.evaluations=300 --set episodes.validation=4 --set episodes.test=4{more}"));
+    targets.iter().for_each(|target| {
+        drop(desk.run(&format!("export {preset} --to {target} --out {preset}")))
+    });
+    let mut episodes = 1;
+    loop {
+        desk.run(&format!("eval {preset} --episodes {episodes} --trace trace.csv"));
+        let trace = desk.read("trace.csv");
+        let (heading, steps) = (trace.lines().next().unwrap(), trace.lines().count() - 1);
+        if steps < 10_000 {
+            episodes = episodes * 12_000 / steps + 1;
+            continue;
+        }
+        let is_wanted =
+            |name: &str| ["episode", "obs_", "action_"].iter().any(|start| name.starts_with(start));
+        let cells = trace
+            .lines()
+            .skip(1)
+            .flat_map(|row| row.split(',').zip(heading.split(',')))
+            .filter(|(_, name)| is_wanted(name));
+        desk.write(
+            &format!("{preset}/rows"),
+            Vec::from_iter(cells.flat_map(|(cell, _)| cell.parse::<f32>().unwrap().to_ne_bytes())),
+        );
+        return steps;
+    }
+}
+
+#[test]
+fn every_preset_gives_its_trace_bit_for_bit_in_c_and_in_rust() {
+    let desk = Desk::new();
+    let scripted = [(
+        "navigate",
+        " --overwrite --set controller.kind=behaviour-network --set controller.tuned=true",
+    )];
+    for (preset, more) in
+        muir::presets::PRESETS.iter().map(|preset| (preset.name, "")).chain(scripted)
+    {
+        let expected = format!("{} 0\n", prepare(&desk, preset, more, &["c", "rust"]));
+        // GNU C on a CPU with fused instructions is where a compiler would contract operations.
+        for flags in [
+            "-std=c99",
+            if cfg!(target_arch = "x86_64") { "-std=gnu11 -march=native" } else { "-std=gnu11" },
+        ] {
+            let line = format!(
+                "cc {flags} {STRICT} -I. {SOURCES} \"$BOARDS/host.c\" -lm -o host; ./host < rows"
+            );
+            assert_eq!(shell(&desk, preset, &line), expected, "{preset} {flags}");
+        }
+        desk.write(
+            &format!("{preset}/exported.rs"),
+            "#![no_std]\n#![deny(warnings)]\npub mod controller;",
+        );
+        let line = "rustc --edition 2021 --crate-type rlib exported.rs; \
+            rustc --edition 2021 --crate-name host --extern exported=libexported.rlib \"$BOARDS/host.rs.txt\"; ./host < rows";
+        assert_eq!(shell(&desk, preset, line), expected, "{preset} in Rust");
+    }
+    assert!(
+        shell(&desk, "ant", "! cc -ffast-math -c controller.c").contains("-ffast-math changes")
+    );
+    assert_ne!(
+        shell(
+            &desk,
+            "roam",
+            &format!(
+                "sed -i.old 's/= bias ?/= 0 \\&\\& bias ?/' controller.c; cc -I. {SOURCES} \"$BOARDS/host.c\" -lm -o host; ./host < /dev/null"
+            )
+        ),
+        "0 0\n"
+    );
+}
+
+#[test]
+fn onnx_runtime_agrees_and_the_cartpole_policy_scores_in_gymnasium() {
+    if !has_tools("python3 -c 'import gymnasium, onnxruntime'") {
+        return;
+    }
+    let (desk, presets) = (
+        Desk::new(),
+        [
+            "cartpole",
+            "ant",
+            "pendulum",
+            "double-pole-blind",
+            "avoid-4",
+            "switch",
+            "roam",
+            "navigate",
+        ],
+    );
+    for preset in presets {
+        prepare(
+            &desk,
+            preset,
+            if preset == "cartpole" {
+                " --set stop.evaluations=1e5 --set episodes.validation=100"
+            } else {
+                ""
+            },
+            &["c", "onnx"],
+        );
+        shell(&desk, preset, "cc -O2 -shared -fPIC controller.c -lm -o controller.so");
+    }
+    let printed = shell(
+        &desk,
+        "",
+        &format!(
+            "python3 \"$BOARDS/check_python.py\" \"$PWD\"/{} 2> log || cat log",
+            presets.join(" \"$PWD\"/")
+        ),
+    );
+    let figures: Vec<f64> =
+        printed.split_whitespace().map(|word| word.parse().expect(&printed)).collect();
+    println!("ONNX error and CartPole score: {printed}");
+    assert!(figures[0] < 1e-5 && figures[1] >= 475.0, "{printed}");
+}
+
+/// With `MUIR_CHAMPIONS` naming a folder that holds full `roam` and `navigate` runs, it measures those.
+#[test]
+fn the_c_runs_on_a_cortex_m4_and_on_an_atmega328p() {
+    if !has_tools(
+        "command -v arm-none-eabi-gcc && command -v qemu-system-arm && command -v avr-gcc && command -v simavr",
+    ) {
+        return;
+    }
+    let desk = Desk::new();
+    for preset in ["roam", "navigate"] {
+        match std::env::var("MUIR_CHAMPIONS") {
+            Ok(folder) => {
+                drop(desk.run(&format!("export {folder}/{preset} --to c --out {preset}")))
+            }
+            Err(_) => drop(prepare(&desk, preset, "", &["c"])),
+        }
+        let arm =
+            "arm-none-eabi-gcc -Os -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16";
+        let line = format!(
+            "{arm} -I. {SOURCES} \"$BOARDS/cortex.c\" -nostartfiles -Wl,-e,start,--section-start=.vectors=0,-Ttext=0x100 -lm -o m4; \
+             timeout 60 qemu-system-arm -M mps2-an386 -nographic -monitor none -serial none -nic none -semihosting -kernel m4 2>&1 | tail -n 1"
+        );
+        assert_eq!(shell(&desk, preset, &line), "exact\n");
+
+        let avr = "avr-gcc -std=gnu99 -Os -mmcu=atmega328p";
+        let line = format!(
+            "{avr} -I. {SOURCES} \"$BOARDS/avr.c\" -lm -o avr; timeout 60 simavr -m atmega328p -f 16000000 avr 2>&1 | grep -oE '[0-9]+ [0-9]+ [0-9]+'"
+        );
+        let figures: Vec<u32> = shell(&desk, preset, &line)
+            .split_whitespace()
+            .map(|word| word.parse().unwrap())
+            .collect();
+        let alone = "controller.c -nostartfiles -Wl,-e,controller_step -lm -o alone";
+        let sizes = shell(
+            &desk,
+            preset,
+            &format!("{avr} {alone}; avr-size alone; {arm} {alone}; arm-none-eabi-size alone"),
+        );
+        println!(
+            "{preset}: error in billionths, microseconds a step, bytes of RAM: {figures:?}\n{sizes}"
+        );
+        assert!(figures[0] <= 10_000 && figures[1] < 100_000 && figures[2] < 2048, "{figures:?}");
+    }
+}
+
+fn policy(desk: &Desk, run: &str, observation: &[f32]) -> Vec<f32> {
+    muir::Champion::load(desk.path(run)).unwrap().policy().unwrap().act(observation).unwrap().into()
+}
+
+#[test]
+fn the_webots_controller_reads_the_sensors_and_drives_the_motors() {
+    for (robot, prefix, period) in [("khepera", "ds", 100), ("e-puck", "ps", 64)] {
+        let desk = Desk::new();
+        prepare(&desk, "avoid-4", &format!(" --set task.robot={robot}"), &["webots"]);
+        let line = format!(
+            "cc -std=c99 {STRICT} -I\"$BOARDS\" '-DPREFIX=\"{prefix}\"' main.c controller.c -lm -o robot; ./robot"
+        );
+        let action =
+            policy(&desk, "avoid-4", &[0.0, 100.0, 200.0, 300.0, 400.0, 500.0, 600.0, 700.0]);
+        assert_eq!(
+            shell(&desk, "avoid-4", &line),
+            format!("{period} {:.4} {:.4} done\n", action[0], action[1])
+        );
+    }
+}
+
+/// Runs the commands of docs/tutorial.md, at a small budget.
+#[test]
+fn the_tutorial_leads_to_a_sketch_that_drives_and_builds_for_an_uno() {
+    let (desk, page) = (Desk::new(), include_str!("../../../../docs/tutorial.md"));
+    let commands: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("muir ")).collect();
+    assert!(commands.len() >= 6);
+    for command in commands {
+        let command = command.split(" #").next().unwrap().trim();
+        match command.split_once(" > ") {
+            Some((command, file)) => desk.write(file, desk.run(command)),
+            None if command.starts_with("run") => drop(
+                desk.run(&format!("{command} --set stop.evaluations=200 --set episodes.test=9")),
+            ),
+            None => drop(desk.run(command)),
+        }
+    }
+    assert!(desk.read("robustness.html").contains("front (m) dead"));
+
+    let line = format!(
+        "cc -c {SOURCES}; c++ -Wall -Werror -I\"$BOARDS\" -x c++ rover.ino -x none *.o -o rover; ./rover"
+    );
+    let duties = policy(&desk, "runs/rover", &[2915.0 / 5831.0, 2.0, 1.0])
+        .into_iter()
+        .map(|speed| (speed / 9.0 * 255.0).round() as i32);
+    assert_eq!(
+        shell(&desk, "rover", &line),
+        format!("self-test passed\n{}", String::from_iter(duties.map(|duty| format!("{duty} "))))
+    );
+
+    let core = "/usr/share/arduino/hardware/arduino/avr";
+    if has_tools(&format!("command -v avr-gcc && test -d {core}")) {
+        let flags = format!(
+            "-Os -mmcu=atmega328p -DF_CPU=16000000L -DDECIMAL_DIG=9 -ffunction-sections -fdata-sections -I{core}/cores/arduino -I{core}/variants/standard"
+        );
+        let line = format!(
+            "rm *.o; avr-gcc -std=gnu11 {flags} -c {SOURCES} {core}/cores/arduino/*.c; avr-gcc {flags} -c {core}/cores/arduino/wiring_pulse.S -o pulse.o; \
+             avr-g++ -std=gnu++11 -fno-exceptions {flags} -c -x c++ rover.ino {core}/cores/arduino/*.cpp; avr-ar rc core.a $(ls *.o | grep -v rover); \
+             avr-gcc {flags} -Wl,--gc-sections rover.o core.a -lm -o uno; avr-size uno"
+        );
+        println!("{}", shell(&desk, "rover", &line));
+    }
+}
+
+#[test]
+fn what_cannot_be_exported_is_refused_and_users_text_never_becomes_code() {
+    let desk = Desk::new();
+    desk.write(
+        "robot.toml",
+        desk.run("init sonar-3").replace("left (m)", "*/ evil(); /* ??/\\n#error\\\\"),
+    );
+    desk.run("run avoid-4 --out run --set task.robot=robot.toml --set task.size=[3,3] --set stop.evaluations=9 --set episodes.test=1");
+    desk.run("export run --to arduino --out code --name Rover_2");
+    shell(
+        &desk,
+        "code",
+        &format!("cc -std=c99 {STRICT} -c *.c; c++ -Wall -Werror -I\"$BOARDS\" -x c++ -c code.ino"),
+    );
+
+    for (options, cause) in [
+        ("c --name 2fast", "no identifier"),
+        ("c --name ../up", "no identifier"),
+        ("c --name math", "taken"),
+        ("webots", "khepera or an e-puck"),
+        ("verilog", "the choices are"),
+    ] {
+        desk.refuses(&format!("export run --out code --to {options}"), cause);
+    }
+    desk.write("code/code.ino", desk.read("code/code.ino").replace("{5, 6}", "{3, 11}"));
+    desk.refuses("export run --to arduino --out code --name Rover_2", "may hold your work");
+    desk.write("code/controller.c", "int mine;");
+    desk.refuses("export run --to c --out code", "may hold your work");
+    desk.run("run ant --out ant --set stop.evaluations=9");
+    desk.refuses("export ant --to arduino --out code", "like sonar-3");
+    desk.refuses("eval ant --robustness", "a robot's task");
+}

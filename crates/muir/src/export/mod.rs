@@ -1,0 +1,225 @@
+//! A champion as code with no dependencies, printed from the definition that training ran.
+
+mod onnx;
+mod program;
+mod robots;
+mod source;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use askama::Template;
+
+use crate::controller::Controller;
+use crate::error::{Error, Result};
+use crate::eval::Evaluation;
+use crate::interface::Action;
+use crate::lanes::symbol::Operator;
+use crate::report::render;
+use crate::{choice, files};
+use program::Program;
+use source::{Language, Source};
+
+/// The self-test records this many steps, or fewer if they would take more than this many numbers.
+const TEST_STEPS: usize = 32;
+const TEST_NUMBERS: usize = 1000;
+/// Near the top of every file that a later export may replace.
+const MARK: &str = "Muir";
+
+choice! {
+    /// What to export to.
+    pub enum Target {
+        /// C99 with no heap.
+        C = "c",
+        /// A `no_std` Rust module.
+        Rust = "rust",
+        /// An ONNX model, with the state as an input and an output.
+        Onnx = "onnx",
+        /// A sketch for a robot with three HC-SR04 sensors.
+        Arduino = "arduino",
+        /// A controller folder for Webots' Khepera II or e-puck.
+        Webots = "webots",
+    }
+}
+
+/// What the templates print.
+struct Export<'a> {
+    name: &'a str,
+    upper: String,
+    /// A line of documentation for each.
+    observations: Vec<String>,
+    actions: Vec<String>,
+    period: Option<String>,
+    source: Source,
+    /// Each recorded step is its observation, its action and the state after it.
+    test_steps: usize,
+    test: Vec<String>,
+}
+
+macro_rules! templates {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[derive(Template)]
+        #[template(path = $path, escape = "none")]
+        struct $name<'a> { it: &'a Export<'a> }
+    )*};
+}
+templates! {
+    Header: "export/controller.h",
+    Body: "export/controller.c",
+    SelfTest: "export/selftest.c",
+    Module: "export/controller.rs.txt",
+}
+
+/// A file to write. One that the user is meant to edit is replaced only on request.
+struct File {
+    name: String,
+    content: Vec<u8>,
+    is_editable: bool,
+}
+
+fn file(name: String, template: &impl Template, is_editable: bool) -> Result<File> {
+    Ok(File { name, content: (render(template)? + "\n").into(), is_editable })
+}
+
+impl Evaluation {
+    /// Writes the champion into `folder` as code whose names begin with `name`, and gives the paths.
+    /// Without `overwrite` it replaces only files that an export made and that are not for editing.
+    pub fn export(
+        &self,
+        target: Target,
+        folder: &Path,
+        name: &str,
+        overwrite: bool,
+    ) -> Result<Vec<PathBuf>> {
+        check_name(name)?;
+        let (controller, interface) = (self.model.simulator.controller(), self.model.interface());
+        let program = Program::of_controller(
+            controller,
+            &self.genome[..controller.layout().genes],
+            interface,
+        );
+        let cannot = |what: &str| {
+            Error::Input(format!(
+                "this controller uses {what}, which this target cannot express; export it to C"
+            ))
+        };
+
+        let mut files = Vec::new();
+        if target == Target::Onnx {
+            let content = onnx::encode(&program, name, interface.observations.len())
+                .ok_or_else(|| cannot("the bits of numbers"))?;
+            files.push(File { name: format!("{name}.onnx"), content, is_editable: false });
+        } else if target == Target::Rust {
+            if program.operators().any(|operator| operator == Operator::Sqrt) {
+                return Err(cannot("square roots"));
+            }
+            files.push(file(
+                format!("{name}.rs"),
+                &Module { it: &self.describe(Language::Rust, &program, name)? },
+                false,
+            )?);
+        } else {
+            let it = &self.describe(Language::C, &program, name)?;
+            files.push(file(format!("{name}.h"), &Header { it }, false)?);
+            files.push(file(format!("{name}.c"), &Body { it }, false)?);
+            files.push(file(format!("{name}_selftest.c"), &SelfTest { it }, false)?);
+            match target {
+                Target::Arduino => files.push(robots::sketch(it, interface, folder)?),
+                Target::Webots => files.extend(robots::webots(it, interface)?),
+                _ => {}
+            }
+        }
+
+        for File { name, content, is_editable } in files.iter().filter(|_| !overwrite) {
+            let Ok(found) = std::fs::read(folder.join(name)) else { continue };
+            let is_marked = String::from_utf8_lossy(&found[..found.len().min(40)]).contains(MARK);
+            if found != *content && (*is_editable || !is_marked) {
+                return Err(Error::in_file(
+                    &folder.join(name),
+                    "it exists and may hold your work; move it, or pass --overwrite",
+                ));
+            }
+        }
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Error::in_file(folder, format!("cannot make the folder: {cause}")))?;
+        let write = |file: File| {
+            files::replace(&folder.join(&file.name), file.content).map(|()| folder.join(file.name))
+        };
+        files.into_iter().map(write).collect()
+    }
+
+    fn describe<'a>(
+        &self,
+        language: Language,
+        program: &Program,
+        name: &'a str,
+    ) -> Result<Export<'a>> {
+        let (simulator, interface) = (&self.model.simulator, self.model.interface());
+        let (sensed, acted) = (interface.observations.len(), interface.actions.len());
+        let (most, mut test_steps, mut numbers) = (
+            (TEST_NUMBERS / (sensed + acted + program.state.len())).clamp(2, TEST_STEPS),
+            0,
+            Vec::new(),
+        );
+        simulator.record(&self.genome, self.episodes, 0, |frame| {
+            let state = program.state.iter().map(|&(slot, _)| &frame.memory[slot]);
+            numbers.extend(
+                frame.observation[..sensed].iter().chain(&frame.action[..acted]).chain(state),
+            );
+            test_steps += 1;
+            if test_steps < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+
+        let action = |action: &Action| match action {
+            Action::Range { name, low, high } => format!("{}, from {low} to {high}", plain(name)),
+            Action::Choice { options } => Vec::from_iter(
+                options.iter().enumerate().map(|(i, option)| format!("{i} is {}", plain(option))),
+            )
+            .join(", "),
+        };
+        Ok(Export {
+            name,
+            upper: name.to_uppercase(),
+            observations: interface
+                .observations
+                .iter()
+                .map(|observation| plain(&observation.name))
+                .collect(),
+            actions: interface.actions.iter().map(action).collect(),
+            period: simulator.spec().control_period.map(|period| language.float(period)),
+            source: language.print(program),
+            test_steps,
+            test: language.lines(&numbers),
+        })
+    }
+}
+
+/// A user's text with nothing left that could end a comment or begin anything else.
+fn plain(text: &str) -> String {
+    let text = text.replace('−', "-").replace('°', " deg");
+    text.chars()
+        .take(80)
+        .map(|c| if c.is_ascii_alphanumeric() || " ()+-.,/%".contains(c) { c } else { '_' })
+        .collect()
+}
+
+fn check_name(name: &str) -> Result<()> {
+    let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_identifier || name.len() > 40 {
+        return Err(Error::setting(
+            "name",
+            format!("{name:?} is no identifier; use a letter, then up to 39 letters, digits or _"),
+        ));
+    }
+    // Its files would stand in for the entry point, or for a header that the code includes.
+    if ["main", "math", "float", "stdint", "stddef", "stdio", "arduino"]
+        .contains(&name.to_lowercase().as_str())
+    {
+        return Err(Error::setting(
+            "name",
+            format!("{name:?} is taken by the language; choose another"),
+        ));
+    }
+    Ok(())
+}

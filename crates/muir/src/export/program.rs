@@ -1,0 +1,90 @@
+//! A controller's step as a list of operations, with all that does not affect an action dropped.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::controller::{AnyController, Controller};
+use crate::interface::Interface;
+use crate::lanes::symbol::{Id, Op, Operator, Symbol, Type, record};
+use crate::lanes::{Function, Math};
+
+pub struct Program {
+    /// The operations that matter, in order.
+    pub ops: BTreeMap<Id, (Op, Type)>,
+    pub outputs: Vec<Id>,
+    /// The slots of memory that carry over to the next step, each with its next value.
+    pub state: Vec<(usize, Id)>,
+}
+
+impl Program {
+    pub fn of_controller(controller: &AnyController, genes: &[f32], interface: &Interface) -> Self {
+        Self::record(
+            false,
+            interface.observations.len(),
+            controller.layout().memory,
+            |observation, memory| {
+                let genes: Vec<Symbol> = genes.iter().map(|&gene| gene.into()).collect();
+                let mut action = vec![Symbol::splat(0.0); interface.actions.len()];
+                controller.act(&genes, memory, observation, &mut action);
+                action
+            },
+        )
+    }
+
+    pub fn of_function(function: Function) -> Self {
+        Self::record(true, 1, 0, |x, _| vec![function.evaluate(x[0])])
+    }
+
+    fn record(
+        opens_functions: bool,
+        inputs: usize,
+        slots: usize,
+        step: impl FnOnce(&[Symbol], &mut [Symbol]) -> Vec<Symbol>,
+    ) -> Self {
+        let (tape, (outputs, memory)) = record(opens_functions, || {
+            let observation: Vec<_> =
+                (0..inputs).map(|index| Symbol::of(Op::Observation(index))).collect();
+            let mut memory: Vec<_> = (0..slots).map(|slot| Symbol::of(Op::Memory(slot))).collect();
+            (step(&observation, &mut memory), memory)
+        });
+        let outputs: Vec<Id> = outputs.iter().map(|output| output.0).collect();
+        let (mut ops, mut state, mut needed) = (BTreeMap::new(), Vec::new(), outputs.clone());
+        while let Some(id) = needed.pop() {
+            if ops.contains_key(&id) {
+                continue;
+            }
+            match &ops.entry(id).or_insert(tape.ops[id as usize].clone()).0 {
+                Op::Constant(_) | Op::Observation(_) => {}
+                Op::Apply(_, operands) | Op::Layer(_, _, operands) => needed.extend(operands),
+                Op::Node(layer, _) => needed.push(*layer),
+                &Op::Memory(slot) => {
+                    state.push((slot, memory[slot].0));
+                    needed.push(memory[slot].0);
+                }
+            }
+        }
+        state.sort_unstable();
+        Self { ops, outputs, state }
+    }
+
+    /// The place in the exported state of a slot of memory.
+    pub fn place(&self, slot: usize) -> usize {
+        self.state.partition_point(|&(kept, _)| kept < slot)
+    }
+
+    pub fn operators(&self) -> impl Iterator<Item = Operator> {
+        self.ops.values().filter_map(|(op, _)| {
+            if let Op::Apply(operator, _) = op { Some(*operator) } else { None }
+        })
+    }
+
+    /// The functions that it calls.
+    pub fn functions(&self) -> BTreeSet<Function> {
+        self.operators()
+            .filter_map(
+                |operator| {
+                    if let Operator::Call(function) = operator { Some(function) } else { None }
+                },
+            )
+            .collect()
+    }
+}

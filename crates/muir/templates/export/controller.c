@@ -1,0 +1,75 @@
+/* Made by Muir. See {{ it.name }}.h. */
+
+/* These are the operations that training ran, and the compiler must not fuse or reorder them. */
+#ifdef __FAST_MATH__
+#error "-ffast-math changes this controller's actions; compile this file without it"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("fp-contract=off")
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+
+#include "{{ it.name }}.h"
+
+#include <math.h>
+#include <stdint.h>
+
+{% include "export/storage.h" %}
+{%- if it.source.casts %}
+
+typedef union {
+    float real;
+    uint32_t bits;
+} cast;
+{%- endif %}
+{%- for (name, count, lines) in it.source.layers %}
+
+static const float {{ name }}[{{ count }}] STORED = {
+{%- for line in lines %}
+    {{ line }}
+{%- endfor %}
+};
+{%- endfor %}
+{%- if !it.source.layers.is_empty() %}
+
+/* The weights go node by node: the bias, if there is one, and then one for each input. */
+static void dense(const float *weights, int bias, const float *inputs, int count, float *sums, int nodes) {
+    for (int node = 0; node < nodes; node++) {
+        float sum = bias ? LOAD(weights++) : 0.0f;
+        for (int i = 0; i < count; i++) {
+            sum = fmaf(LOAD(weights++), inputs[i], sum);
+        }
+        sums[node] = sum;
+    }
+}
+{%- endif %}
+{%- for (name, statements, result) in it.source.functions %}
+
+static float {{ name }}(float x) {
+{%- for statement in statements %}
+    {{ statement }}
+{%- endfor %}
+    return {{ result }};
+}
+{%- endfor %}
+
+void {{ it.name }}_reset({{ it.name }}_state *state) {
+    for (unsigned i = 0; i < sizeof state->memory / sizeof(float); i++) {
+        state->memory[i] = 0.0f;
+    }
+}
+
+void {{ it.name }}_step({{ it.name }}_state *state, const float *observation, float *action) {
+    (void)state;
+    (void)observation;
+{%- for statement in it.source.statements %}
+    {{ statement }}
+{%- endfor %}
+{%- for value in it.source.next_state %}
+    state->memory[{{ loop.index0 }}] = {{ value }};
+{%- endfor %}
+{%- for value in it.source.outputs %}
+    action[{{ loop.index0 }}] = {{ value }};
+{%- endfor %}
+}
