@@ -73,9 +73,8 @@ def main() -> None:
         for size in (10, 30):
             ours = median(muir(name, size, seed)[0] for seed in SEEDS)
             theirs = median(pycma(name, size, seed) for seed in SEEDS)
-            print(
-                f"{name:10} n={size}: {ours:6.0f} evaluations, pycma {theirs:6.0f}: {ours / theirs:.2f}"
-            )
+            ratio = ours / theirs
+            print(f"{name:10} n={size}: {ours:6.0f} evaluations, pycma {theirs:6.0f}: {ratio:.2f}")
 
     for size, population in ((72, 16), (500, 22)):
         budget = GENERATIONS * population

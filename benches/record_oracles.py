@@ -10,7 +10,7 @@ from scipy import stats
 
 ORACLES = ROOT / "crates" / "muir" / "tests" / "oracles"
 # States are drawn from these boxes, which reach past every wall, clip and ending.
-STATES = {
+STATES: dict[str, tuple[list[float], list[float]]] = {
     "CartPole-v1": ([-2.6, -3, -0.24, -3], [2.6, 3, 0.24, 3]),
     "Acrobot-v1": ([-np.pi, -np.pi, -5, -10], [np.pi, np.pi, 5, 10]),
     "Pendulum-v1": ([-10, -8], [10, 8]),
@@ -28,7 +28,7 @@ def short(values: Any) -> Any:
 
 
 def environment(name: str, rng: np.random.Generator) -> dict[str, Any]:
-    wrapped = gymnasium.make(name)
+    wrapped: Any = gymnasium.make(name)
     env = wrapped.unwrapped
     firsts = np.array([env.reset(seed=seed)[0] for seed in range(3000)])
     low, high = STATES[name]
@@ -37,7 +37,7 @@ def environment(name: str, rng: np.random.Generator) -> dict[str, Any]:
         env.reset()
         env.state = np.array(state, np.float32).astype(np.float64)
         if isinstance(env.action_space, gymnasium.spaces.Discrete):
-            action: Any = int(rng.integers(env.action_space.n))
+            action: Any = int(rng.integers(int(env.action_space.n)))
         else:
             action = (rng.uniform(-1.2, 1.2, 1) * env.action_space.high).astype(np.float32)
         observation, reward, done, _, _ = env.step(action)
@@ -67,10 +67,10 @@ def statistics(rng: np.random.Generator) -> dict[str, Any]:
     rates = []
     for n in (1, 5, 20, 100, 1000, 5000):
         counts = sorted({0, 1, n // 5, n // 2, n * 11 // 20, n - 1, n})
-        for a, b in ((a, b) for a in counts for b in counts):
-            interval = stats.binomtest(a, n).proportion_ci(method="wilson")
-            exact = stats.fisher_exact([[a, n - a], [b, n - b]]).pvalue
-            rates.append([[a, n], [b, n], [*interval, exact]])
+        for k, m in ((k, m) for k in counts for m in counts):
+            interval = stats.binomtest(k, n).proportion_ci(method="wilson")
+            exact = stats.fisher_exact([[k, n - k], [m, n - m]]).pvalue
+            rates.append([[k, n], [m, n], [*interval, exact]])
     return {"samples": samples, "rates": rates}
 
 

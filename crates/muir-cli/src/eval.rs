@@ -61,7 +61,15 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
         }
         (count, _) => format!("{} episodes with seed {}", grouped(count as u64), results.seed),
     };
-    let checks = if *robustness { table(&Condition::table(&conditions)) } else { String::new() };
+    let checks = if *robustness {
+        format!(
+            "{}\n{}",
+            table(&Condition::table(&conditions)),
+            Condition::how_to_replay(&conditions)
+        )
+    } else {
+        String::new()
+    };
     print(&format!("{verdict}.\n{}\n{checks}", table(&rows)))
 }
 

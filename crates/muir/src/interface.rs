@@ -41,6 +41,10 @@ pub enum Role {
         angle: f32,
         /// How far it senses, in metres.
         range: f32,
+        /// What it reads with no echo.
+        no_echo: f32,
+        /// Whether its reading is the distance in metres.
+        reads_metres: bool,
     },
     /// How much the goal is to the left.
     GoalLeft,

@@ -52,6 +52,7 @@ struct Page<'a> {
     story: String,
     figures: Vec<Figure>,
     robustness: Vec<[String; 5]>,
+    how_to_replay: String,
     sections: Vec<(&'static str, Vec<Shown>)>,
     data: Data<'a>,
 }
@@ -155,6 +156,7 @@ impl<'a> Page<'a> {
             ),
             figures,
             robustness: Vec::new(),
+            how_to_replay: String::new(),
             sections: sections
                 .iter()
                 .map(|section| (section.name, section.shown().collect()))
@@ -227,6 +229,7 @@ impl Evaluation {
         let title = self.model.task.shown().next().map(|kind| kind.value).unwrap_or_default();
         let page = Page {
             robustness: Condition::table(conditions),
+            how_to_replay: Condition::how_to_replay(conditions),
             ..Page::new(&title, self, results, &sections, episode)?
         };
         files::replace(path.as_ref(), render(&page)?)

@@ -216,7 +216,9 @@ fn the_tutorial_leads_to_a_sketch_that_drives_and_builds_for_an_uno() {
     for command in commands {
         let command = command.split(" #").next().unwrap().trim();
         match command.split_once(" > ") {
-            Some((command, file)) => desk.write(file, desk.run(command)),
+            Some((command, file)) => {
+                desk.write(file, desk.run(command).replace("no_echo = 2", "no_echo = 0"))
+            }
             None if command.starts_with("run") => drop(
                 desk.run(&format!("{command} --set stop.evaluations=200 --set episodes.test=9")),
             ),
@@ -228,7 +230,7 @@ fn the_tutorial_leads_to_a_sketch_that_drives_and_builds_for_an_uno() {
     let line = format!(
         "cc -c {SOURCES}; c++ -Wall -Werror -I\"$BOARDS\" -x c++ rover.ino -x none *.o -o rover; ./rover"
     );
-    let duties = policy(&desk, "runs/rover", &[2915.0 / 5831.0, 2.0, 1.0])
+    let duties = policy(&desk, "runs/rover", &[2915.0 / 5831.0, 0.0, 1.0])
         .into_iter()
         .map(|speed| (speed / 9.0 * 255.0).round() as i32);
     assert_eq!(
@@ -275,10 +277,53 @@ fn what_cannot_be_exported_is_refused_and_users_text_never_becomes_code() {
         desk.refuses(&format!("export run --out code --to {options}"), cause);
     }
     desk.write("code/code.ino", desk.read("code/code.ino").replace("{5, 6}", "{3, 11}"));
-    desk.refuses("export run --to arduino --out code --name Rover_2", "may hold your work");
-    desk.write("code/controller.c", "int mine;");
+    desk.run("export run --to arduino --out code --name Rover_2");
+    assert!(desk.read("code/code.ino").contains("{3, 11}"));
+    desk.refuses("export run --to arduino --out code --name other", "may hold your work");
+    desk.write("code/controller.c", "// Glue for Muir, my own");
     desk.refuses("export run --to c --out code", "may hold your work");
     desk.run("run ant --out ant --set stop.evaluations=9");
     desk.refuses("export ant --to arduino --out code", "like sonar-3");
     desk.refuses("eval ant --robustness", "a robot's task");
+}
+
+#[test]
+fn a_robot_that_the_sketch_would_misread_or_fall_behind_is_refused() {
+    let desk = Desk::new();
+    for (from, to, cause) in [
+        ("[[0, 0], [2, 2]]", "[[0, 0], [0.5, 1.5], [2, 2]]", "in metres"),
+        ("control_period = 0.1", "control_period = 0.05", "0.073986 s to read"),
+    ] {
+        desk.write("robot.toml", desk.run("init sonar-3").replace(from, to));
+        desk.run("run roam --out run --overwrite --set task.robot=robot.toml --set task.steps=9 --set stop.evaluations=9 --set episodes.test=1");
+        desk.refuses("export run --to arduino --out code", cause);
+    }
+    desk.run("export run --to c --out code");
+    let line = "right (m): metres, up to 2; 2 with no echo; faces -50 degrees anticlockwise";
+    assert!(desk.read("code/controller.h").contains(line));
+}
+
+#[test]
+fn a_robustness_check_turns_off_the_training_ranges_and_its_settings_repeat_each_row() {
+    let desk = Desk::new();
+    desk.run("run avoid-4 --out run --set task.ranges.latency=[3,3] --set task.steps=200 --set stop.evaluations=200");
+    let eval = |options: &str| -> serde_json::Value {
+        serde_json::from_str(
+            &desk.run(&format!("eval run --json --seed 5 --episodes 20 {options}")),
+        )
+        .unwrap()
+    };
+    let checked = eval("--robustness");
+    let rows = checked["robustness"].as_array().unwrap();
+    assert_eq!(rows.len(), 1 + 3 + 3 + 3 + 8);
+    assert_eq!(rows[0]["fitness"], eval("--set task.ranges.latency=[0,0]")["fitness"]);
+    assert_ne!(rows[0]["fitness"], checked["fitness"]);
+    for row in rows {
+        let sets = row["set"].as_array().unwrap().iter().map(|set| set.as_str().unwrap());
+        let again = eval(&Vec::from_iter(sets.map(|set| format!("--set {set}"))).join(" "));
+        assert_eq!(
+            [&again["fitness"], &again["worst_episode"]],
+            [&row["fitness"], &row["worst_episode"]]
+        );
+    }
 }

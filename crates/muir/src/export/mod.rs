@@ -13,9 +13,10 @@ use askama::Template;
 use crate::controller::Controller;
 use crate::error::{Error, Result};
 use crate::eval::Evaluation;
-use crate::interface::Action;
+use crate::interface::{Action, Observation, Role};
 use crate::lanes::symbol::Operator;
 use crate::report::render;
+use crate::text::rounded;
 use crate::{choice, files};
 use program::Program;
 use source::{Language, Source};
@@ -23,8 +24,8 @@ use source::{Language, Source};
 /// The self-test records this many steps, or fewer if they would take more than this many numbers.
 const TEST_STEPS: usize = 32;
 const TEST_NUMBERS: usize = 1000;
-/// Near the top of every file that a later export may replace.
-const MARK: &str = "Muir";
+/// In the first line of every file that a later export may replace.
+const MARK: &str = "Made by Muir; do not edit";
 
 choice! {
     /// What to export to.
@@ -70,7 +71,7 @@ templates! {
     Module: "export/controller.rs.txt",
 }
 
-/// A file to write. One that the user is meant to edit is replaced only on request.
+/// A file to write. The first line of one that is for editing says what it was made for.
 struct File {
     name: String,
     content: Vec<u8>,
@@ -83,7 +84,8 @@ fn file(name: String, template: &impl Template, is_editable: bool) -> Result<Fil
 
 impl Evaluation {
     /// Writes the champion into `folder` as code whose names begin with `name`, and gives the paths.
-    /// Without `overwrite` it replaces only files that an export made and that are not for editing.
+    /// Without `overwrite` it replaces only files that an export made and that are not for editing,
+    /// and keeps those for editing that still fit.
     pub fn export(
         &self,
         target: Target,
@@ -123,29 +125,37 @@ impl Evaluation {
             files.push(file(format!("{name}.h"), &Header { it }, false)?);
             files.push(file(format!("{name}.c"), &Body { it }, false)?);
             files.push(file(format!("{name}_selftest.c"), &SelfTest { it }, false)?);
+            let period = self.model.simulator.spec().control_period;
             match target {
-                Target::Arduino => files.push(robots::sketch(it, interface, folder)?),
+                Target::Arduino => files.extend(robots::sketch(it, interface, period, folder)?),
                 Target::Webots => files.extend(robots::webots(it, interface)?),
                 _ => {}
             }
         }
 
-        for File { name, content, is_editable } in files.iter().filter(|_| !overwrite) {
-            let Ok(found) = std::fs::read(folder.join(name)) else { continue };
-            let is_marked = String::from_utf8_lossy(&found[..found.len().min(40)]).contains(MARK);
-            if found != *content && (*is_editable || !is_marked) {
-                return Err(Error::in_file(
-                    &folder.join(name),
-                    "it exists and may hold your work; move it, or pass --overwrite",
-                ));
+        let mut to_write = Vec::new();
+        for file in files {
+            let path = folder.join(&file.name);
+            if let (Ok(found), false) = (std::fs::read(&path), overwrite) {
+                let [found, new] =
+                    [&found, &file.content].map(|bytes| String::from_utf8_lossy(bytes));
+                let first = found.lines().next();
+                if file.is_editable && first == new.lines().next() {
+                    continue;
+                }
+                if file.is_editable || !first.is_some_and(|line| line.contains(MARK)) {
+                    let problem = "it exists and may hold your work; move it, or pass --overwrite";
+                    return Err(Error::in_file(&path, problem));
+                }
             }
+            to_write.push(file);
         }
         std::fs::create_dir_all(folder)
             .map_err(|cause| Error::in_file(folder, format!("cannot make the folder: {cause}")))?;
         let write = |file: File| {
             files::replace(&folder.join(&file.name), file.content).map(|()| folder.join(file.name))
         };
-        files.into_iter().map(write).collect()
+        to_write.into_iter().map(write).collect()
     }
 
     fn describe<'a>(
@@ -180,11 +190,7 @@ impl Evaluation {
         Ok(Export {
             name,
             upper: name.to_uppercase(),
-            observations: interface
-                .observations
-                .iter()
-                .map(|observation| plain(&observation.name))
-                .collect(),
+            observations: interface.observations.iter().map(document).collect(),
             actions: interface.actions.iter().map(action).collect(),
             period: simulator.spec().control_period.map(|period| language.float(period)),
             source: language.print(program),
@@ -192,6 +198,31 @@ impl Evaluation {
             test: language.lines(&numbers),
         })
     }
+}
+
+/// An observation's name, and what a board must give for it.
+fn document(observation: &Observation) -> String {
+    let name = plain(&observation.name);
+    let meaning = match observation.role {
+        None => return name,
+        Some(Role::Range { angle, range, no_echo, reads_metres, .. }) => {
+            let (far, near) = (observation.offset, observation.offset + 1.0 / observation.scale);
+            let [degrees, range, no_echo, far, near] =
+                [angle.to_degrees(), range, no_echo, far, near].map(|value| rounded(value.into()));
+            let reading = if reads_metres {
+                format!("metres, up to {range}")
+            } else {
+                format!("raw, from {near} at the nearest to {far} at {range} m")
+            };
+            format!("{reading}; {no_echo} with no echo; faces {degrees} degrees anticlockwise")
+        }
+        Some(Role::GoalLeft | Role::GoalRight) => {
+            "0 to 1 as the goal lies to this side; 0.5 straight ahead, 0 out of range".into()
+        }
+        Some(Role::GoalCos | Role::GoalSin) => "of the bearing, anticlockwise from forward".into(),
+        Some(Role::GoalDistance) => "from the robot's centre".into(),
+    };
+    format!("{name}: {}", meaning.replace('−', "-"))
 }
 
 /// A user's text with nothing left that could end a comment or begin anything else.
@@ -213,9 +244,9 @@ fn check_name(name: &str) -> Result<()> {
         ));
     }
     // Its files would stand in for the entry point, or for a header that the code includes.
-    if ["main", "math", "float", "stdint", "stddef", "stdio", "arduino"]
-        .contains(&name.to_lowercase().as_str())
-    {
+    let taken = "main arduino assert binary ctype errno features float inttypes limits math stdarg \
+                 stdbool stddef stdint stdio stdlib string strings time";
+    if taken.split(' ').any(|word| word.eq_ignore_ascii_case(name)) {
         return Err(Error::setting(
             "name",
             format!("{name:?} is taken by the language; choose another"),

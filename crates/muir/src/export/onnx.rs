@@ -174,7 +174,7 @@ pub fn encode(program: &Program, name: &str, observations: usize) -> Option<Vec<
     Some(
         Model {
             ir_version: 7,
-            producer_name: "Muir".into(),
+            producer_name: super::MARK.into(),
             graph: Some(graph),
             opset_import: vec![Opset { version: 13 }],
         }

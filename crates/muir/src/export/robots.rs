@@ -5,15 +5,26 @@ use std::path::Path;
 use askama::Template;
 
 use super::source::Language;
-use super::{Export, File, file};
+use super::{Export, File, file, plain};
 use crate::error::{Error, Result};
 use crate::interface::{Action, Interface, Role};
+use crate::text::rounded;
+
+/// The most that the sketch spends on a sensor, in seconds: for each metre of its range, and besides.
+const ECHO_TIME: [f32; 2] = [0.005831, 0.013];
 
 #[derive(Template)]
 #[template(path = "export/sketch.ino", escape = "none")]
 struct Sketch<'a> {
     it: &'a Export<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "export/robot.h", escape = "none")]
+struct RobotHeader {
+    names: String,
     ranges: String,
+    no_echo: String,
     top_speed: String,
 }
 
@@ -31,27 +42,49 @@ struct Makefile<'a> {
     it: &'a Export<'a>,
 }
 
-pub(super) fn sketch(it: &Export, interface: &Interface, folder: &Path) -> Result<File> {
-    // A sensor that reads metres has its range as the reading that a network sees as 0.
-    let metres = interface.observations.iter().map(|observation| match observation.role {
-        Some(Role::Range { range, .. })
-            if observation.offset == range && observation.scale == -1.0 / range =>
-        {
-            Some(Language::C.float(range))
-        }
+pub(super) fn sketch(
+    it: &Export,
+    interface: &Interface,
+    period: Option<f32>,
+    folder: &Path,
+) -> Result<[File; 2]> {
+    let sensors = interface.observations.iter().map(|observation| match observation.role {
+        Some(Role::Range { range, no_echo, reads_metres: true, .. }) => Some([range, no_echo]),
         _ => None,
     });
-    let metres: Option<Vec<_>> = metres.collect();
-    let (Some(ranges @ [_, _, _]), [Action::Range { high, .. }, _]) =
-        (metres.as_deref(), &interface.actions[..])
+    let sensors: Option<Vec<_>> = sensors.collect();
+    let (Some(sensors @ [_, _, _]), [Action::Range { high, .. }, _], Some(period)) =
+        (sensors.as_deref(), &interface.actions[..], period)
     else {
         let problem = "the sketch is for a robot like sonar-3, which senses three distances in metres and nothing else; for this champion, export to C";
         return Err(Error::Input(problem.into()));
     };
+    let needed: f32 = sensors.iter().map(|[range, _]| range * ECHO_TIME[0] + ECHO_TIME[1]).sum();
+    if needed > period {
+        return Err(Error::Input(format!(
+            "the sketch may take {} s to read the sensors, and the control period is {period} s; train with a longer period or shorter ranges, or export to C",
+            rounded(needed.into())
+        )));
+    }
     // Arduino wants the sketch named after its folder.
     let folder = std::path::absolute(folder).map_err(|cause| Error::in_file(folder, cause))?;
-    let name = format!("{}.ino", folder.file_name().unwrap_or_default().to_string_lossy());
-    file(name, &Sketch { it, ranges: ranges.join(", "), top_speed: Language::C.float(*high) }, true)
+    let name = folder
+        .file_name()
+        .ok_or_else(|| Error::in_file(&folder, "end the path with the sketch's name"))?;
+    let column = |index: usize| {
+        Vec::from_iter(sensors.iter().map(|sensor| Language::C.float(sensor[index]))).join(", ")
+    };
+    let robot = RobotHeader {
+        names: Vec::from_iter(interface.observations.iter().map(|sensor| plain(&sensor.name)))
+            .join(", "),
+        ranges: column(0),
+        no_echo: column(1),
+        top_speed: Language::C.float(*high),
+    };
+    Ok([
+        file(format!("{}_robot.h", it.name), &robot, false)?,
+        file(format!("{}.ino", name.to_string_lossy()), &Sketch { it }, true)?,
+    ])
 }
 
 pub(super) fn webots(it: &Export, interface: &Interface) -> Result<[File; 2]> {

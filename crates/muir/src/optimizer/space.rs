@@ -13,7 +13,7 @@ pub struct Space {
     pub bits: bool,
     /// Whether a genome's score changes from round to round. If so, old scores must not be kept.
     pub noisy: bool,
-    /// Whether genomes change as they are scored; see [`Batch::learned`].
+    /// Whether genomes change as they are scored; see [`super::Batch::learned`].
     pub learns: bool,
     /// The ranges of the numbers that describe a behaviour.
     pub descriptor: Vec<[f32; 2]>,

@@ -93,8 +93,10 @@ mod tests {
         /// Two samples; the interval and quartiles of the first; the rank test of both.
         samples: Vec<(Vec<f64>, Vec<f64>, Vec<f64>)>,
         /// Two counts; the interval of the first; the exact test of both.
-        rates: Vec<((usize, usize), (usize, usize), Vec<f64>)>,
+        rates: Vec<(Count, Count, Vec<f64>)>,
     }
+
+    type Count = (usize, usize);
 
     #[track_caller]
     fn assert_near(found: &[f64], expected: &[f64]) {

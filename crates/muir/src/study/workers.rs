@@ -51,7 +51,9 @@ impl Study {
                         }
                         Ok(())
                     });
-                    let _ = done.map_err(|error| sender.send(Err(error)));
+                    if let Err(error) = done {
+                        let _ = sender.send(Err(error));
+                    }
                 });
             }
             loop {

@@ -1,4 +1,4 @@
-/* Made by Muir. See {{ it.name }}.h. */
+/* Made by Muir; do not edit. See {{ it.name }}.h. */
 
 /* These are the operations that training ran, and the compiler must not fuse or reorder them. */
 #ifdef __FAST_MATH__

@@ -1,8 +1,9 @@
-/* Made by Muir. C99 with no heap; link with -lm.
+/* Made by Muir; do not edit. C99 with no heap; link with -lm.
  *
  * Call {{ it.name }}_reset at the start, then {{ it.name }}_step
 {%- if it.period.is_some() %} every {{ it.upper }}_PERIOD seconds{% else %} once a step{% endif %}.
- * Observations are the sensors' own values. Their scaling is built in.
+ * Observations are the sensors' own values. Their scaling is built in. They must be finite: a NaN
+ * stays in the state until a reset.
  *
 {%- for line in it.observations %}
  *   observation[{{ loop.index0 }}]  {{ line }}

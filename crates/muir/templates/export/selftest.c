@@ -1,4 +1,4 @@
-/* Made by Muir. Optional: call {{ it.name }}_selftest on your board. */
+/* Made by Muir; do not edit. Optional: call {{ it.name }}_selftest on your board. */
 
 #include "{{ it.name }}.h"
 

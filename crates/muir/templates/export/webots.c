@@ -1,4 +1,5 @@
-/* Made by Muir, for you to edit. The world's basicTimeStep should divide the control period. */
+/* Made by Muir, for you to edit. It runs {{ it.name }}.c on the sensors {{ prefix }}0 to {{ prefix }}7.
+ * The world's basicTimeStep should divide the control period. */
 
 #include <math.h>
 #include <stdio.h>

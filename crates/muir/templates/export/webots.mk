@@ -1,4 +1,5 @@
-# Made by Muir. Put this folder in your project's controllers/, and build it in Webots.
+# Made by Muir, for you to edit. It builds {{ it.name }}.c.
+# Put this folder in your project's controllers/, and build it in Webots.
 C_SOURCES = main.c {{ it.name }}.c
 
 empty :=

@@ -51,8 +51,11 @@ pub struct Planner {
     area: Vec<u32>,
     /// Stands in for the rare episode whose own layout cannot be drawn.
     spare: Option<Arc<Layout>>,
-    drawn: Mutex<HashMap<(Key, u32), Arc<OnceLock<Arc<Layout>>>>>,
+    drawn: Mutex<HashMap<(Key, u32), Slot>>,
 }
+
+/// Holds a layout once the first thread to ask for it has drawn it.
+type Slot = Arc<OnceLock<Arc<Layout>>>;
 
 impl Planner {
     pub fn new(room: Room, settings: &ArenaSettings, radius: f32) -> Result<Self> {

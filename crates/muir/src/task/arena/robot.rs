@@ -29,7 +29,7 @@ settings! {
         dead_band: f32 = 0.0, in 0.0..=1.0;
         /// The standard deviation of a wheel's speed, as a share of it.
         motor_noise: f32 = 0.0, in 0.0..=1.0;
-        /// Groups of like range sensors, each under [[range_sensors]].
+        /// Groups of like range sensors, each under `[[range_sensors]]`.
         range_sensors: Vec<Table> = Vec::new();
         /// Bumpers, each [degrees anticlockwise of its middle, degrees that it covers].
         touch_sensors: Vec<[f32; 2]> = Vec::new(), in -360.0..=360.0;
@@ -37,7 +37,7 @@ settings! {
 }
 
 settings! {
-    /// One [[range_sensors]] group of a robot file.
+    /// One `[[range_sensors]]` group of a robot file.
     pub struct RangeSensors {
         /// Each sensor as [x, y, degrees anticlockwise], inside the body.
         places: Vec<[f32; 3]> = Vec::new(), in -360.0..=360.0;

@@ -19,9 +19,11 @@ struct Record {
     threshold: Option<f64>,
     /// The least and the greatest of each first observation, over many resets.
     resets: Vec<[f32; 2]>,
-    /// State, action, and then the observation, the reward and whether the episode ended.
-    transitions: Vec<(Vec<f32>, f32, Vec<f32>, f32, bool)>,
+    transitions: Vec<Transition>,
 }
+
+/// State, action, and then the observation, the reward and whether the episode ended.
+type Transition = (Vec<f32>, f32, Vec<f32>, f32, bool);
 
 fn check<T: Task>(id: &str, task: &T, tolerance: f32, state: impl Fn(&[f32]) -> T::State<f32>) {
     let records: serde_json::Value =
