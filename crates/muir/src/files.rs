@@ -47,3 +47,10 @@ pub fn replace_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()
 pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     replace_with(path, |file| file.write_all(content.as_ref()).map_err(Error::writing(path)))
 }
+
+/// Cuts a file to `length`. It opens the file anew, since some systems cannot shorten one through a
+/// handle that appends.
+pub fn shorten(path: &Path, length: u64) -> Result<()> {
+    let file = File::options().write(true).open(path);
+    file.and_then(|file| file.set_len(length)).map_err(Error::writing(path))
+}

@@ -13,6 +13,12 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// An interval of shares, as `77% to 91%`.
+pub(crate) fn percent_interval(shares: [f64; 2]) -> String {
+    let [low, high] = shares.map(|share| 100.0 * share);
+    format!("{low:.0}% to {high:.0}%")
+}
+
 /// A score to five significant digits or so, without trailing zeros.
 pub fn rounded(value: f64) -> String {
     if !value.is_normal() || value.abs() >= 1e15 {

@@ -41,6 +41,11 @@ impl Body {
         self.interface.observations.iter().position(|observation| observation.role == Some(role))
     }
 
+    /// The places of the left and right readings of a "sides" goal sensor.
+    pub fn goal_sides(&self) -> Option<[usize; 2]> {
+        Some([self.find(Role::GoalLeft)?, self.find(Role::GoalRight)?])
+    }
+
     /// An observation as a network sees it. For a range that is its nearness, from 0 to 1.
     #[inline(always)]
     pub fn scaled<M: Math>(&self, observation: &[M], index: usize) -> M {

@@ -6,7 +6,7 @@
 use super::body::{Body, Range};
 use super::{Controller, ControllerSettings, Graph, Layout, Link, Parts};
 use crate::error::{Error, Result};
-use crate::interface::{Interface, Role};
+use crate::interface::Interface;
 use crate::lanes::Math;
 use crate::{choice, settings};
 
@@ -166,7 +166,7 @@ impl ControllerSettings for ModulesSettings {
 
     fn build(&mut self, interface: &Interface, _: &mut dyn Parts) -> Result<Modules> {
         let body = Body::new(interface)?;
-        let sides = body.find(Role::GoalLeft).zip(body.find(Role::GoalRight));
+        let sides = body.goal_sides();
         let inputs = match (
             *self.senses.get_or_insert(if sides.is_some() {
                 Senses::Goal
@@ -176,7 +176,7 @@ impl ControllerSettings for ModulesSettings {
             sides,
         ) {
             (Senses::Obstacles, _) => Inputs::obstacles(&body, self.threshold, None)?,
-            (Senses::Goal, Some((left, right))) => Inputs::Goal { left, right },
+            (Senses::Goal, Some([left, right])) => Inputs::Goal { left, right },
             (Senses::Goal, None) => {
                 return Err(Error::setting("senses", "it needs task.goal_sensor = \"sides\""));
             }

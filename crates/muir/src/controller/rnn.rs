@@ -1,7 +1,8 @@
 //! The recurrent network with shortcuts of the FCEA paper (Yang, Horng and Kao, Eq. 1).
 //!
-//! Every hidden and output node reads all inputs and all hidden nodes, unless shortcuts are off. The genes are, node by node
-//! (hidden, then output): the bias, a weight per input, a weight per hidden node.
+//! Every hidden and output node reads all inputs and all hidden nodes, unless shortcuts are off. The
+//! genes are, node by node (hidden, then output): the bias, a weight per input, a weight per hidden
+//! node.
 
 use std::iter::repeat_n;
 

@@ -100,17 +100,11 @@ type Motion<M> = [M; 2];
 impl Scripted {
     fn new(script: Script, tuned: bool, interface: &Interface) -> Result<Self> {
         let body = Body::new(interface)?;
-        let goal = match [
-            Role::GoalLeft,
-            Role::GoalRight,
-            Role::GoalCos,
-            Role::GoalSin,
-            Role::GoalDistance,
-        ]
-        .map(|role| body.find(role))
-        {
-            [Some(left), Some(right), ..] => Goal::Sides([left, right]),
-            [.., Some(cos), Some(sin), Some(distance)] => Goal::Bearing([cos, sin, distance]),
+        let bearing =
+            [Role::GoalCos, Role::GoalSin, Role::GoalDistance].map(|role| body.find(role));
+        let goal = match (body.goal_sides(), bearing) {
+            (Some(sides), _) => Goal::Sides(sides),
+            (_, [Some(cos), Some(sin), Some(distance)]) => Goal::Bearing([cos, sin, distance]),
             _ => Goal::None,
         };
         let lacking = match (script, goal) {

@@ -5,7 +5,7 @@ use super::mlp::{Mlp, MlpSettings};
 use super::modules::{self, Inputs};
 use super::{Behaviour, Controller, ControllerSettings, Graph, Layout, Parts};
 use crate::error::{Error, Result};
-use crate::interface::{Action, Interface, Role};
+use crate::interface::{Action, Interface};
 use crate::lanes::Math;
 use crate::{choice, limits, settings};
 
@@ -88,7 +88,7 @@ impl ControllerSettings for SwitchSettings {
                 memory: modules::SWITCH_MEMORY,
                 learns: false,
             };
-            let goal = body.find(Role::GoalLeft).zip(body.find(Role::GoalRight)).map(Into::into);
+            let goal = body.goal_sides();
             (
                 Chooser::Modules(body.clone(), Inputs::obstacles(&body, self.threshold, goal)?),
                 layout,

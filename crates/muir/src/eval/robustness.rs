@@ -9,7 +9,7 @@ use crate::interface::Role;
 use crate::settings::{Settings, parse_assignment, to_table};
 use crate::study::statistics::rate_interval;
 use crate::task::arena::Ranges;
-use crate::text::rounded;
+use crate::text::{percent_interval, rounded};
 
 /// The results under one condition.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -106,13 +106,12 @@ impl Condition {
     /// A heading and a row for each condition.
     pub fn table(conditions: &[Self]) -> Vec<[String; 5]> {
         let row = |one: &Self| {
-            let [low, high] = one.success_interval.map(|end| 100.0 * end);
             let own = as_options(&one.set[conditions[0].set.len()..]);
             let replay = format!("{own}--replay {}", one.worst_episode);
             [
                 one.name.clone(),
                 format!("{:.1}%", 100.0 * one.success_rate),
-                format!("{low:.0}% to {high:.0}%"),
+                percent_interval(one.success_interval),
                 rounded(one.fitness),
                 replay,
             ]

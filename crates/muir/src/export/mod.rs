@@ -69,6 +69,8 @@ templates! {
     Body: "export/controller.c",
     SelfTest: "export/selftest.c",
     Module: "export/controller.rs.txt",
+    Sketch: "export/sketch.ino",
+    Makefile: "export/webots.mk",
 }
 
 /// A file to write. The first line of one that is for editing says what it was made for.

@@ -5,19 +5,13 @@ use std::path::Path;
 use askama::Template;
 
 use super::source::Language;
-use super::{Export, File, file, plain};
+use super::{Export, File, Makefile, Sketch, file, plain};
 use crate::error::{Error, Result};
 use crate::interface::{Action, Interface, Role};
 use crate::text::rounded;
 
 /// The most that the sketch spends on a sensor, in seconds: for each metre of its range, and besides.
 const ECHO_TIME: [f32; 2] = [0.005831, 0.013];
-
-#[derive(Template)]
-#[template(path = "export/sketch.ino", escape = "none")]
-struct Sketch<'a> {
-    it: &'a Export<'a>,
-}
 
 #[derive(Template)]
 #[template(path = "export/robot.h", escape = "none")]
@@ -34,12 +28,6 @@ struct Webots<'a> {
     it: &'a Export<'a>,
     /// `ds` or `ps`.
     prefix: &'static str,
-}
-
-#[derive(Template)]
-#[template(path = "export/webots.mk", escape = "none")]
-struct Makefile<'a> {
-    it: &'a Export<'a>,
 }
 
 pub(super) fn sketch(

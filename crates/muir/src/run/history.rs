@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::files;
 use crate::search::Row;
 
 const HEADING: &str = "generation,evaluations,steps,champion,best,mean,non_finite,restarts,seconds";
@@ -39,12 +40,7 @@ impl History {
             }
             line.clear();
         }
-        // Some systems cannot shorten a file that is open for appending.
-        File::options()
-            .write(true)
-            .open(path)
-            .and_then(|file| file.set_len(kept))
-            .map_err(&failed)?;
+        files::shorten(path, kept)?;
         file.write_all(ending.as_bytes()).map_err(&failed)?;
         Ok(Self {
             path: path.into(),

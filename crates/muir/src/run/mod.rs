@@ -47,17 +47,15 @@ impl Run {
     /// The report's name in a run folder.
     pub const REPORT: &str = "report.html";
 
+    /// What it keeps in its folder, besides the copies of its inputs.
+    const FILES: [&str; 5] = [CHECKPOINT, Champion::FILE, HISTORY, Self::REPORT, EXPERIMENT];
+
     /// Makes the folder of a new run.
     pub fn create(setup: Setup, destination: &Destination) -> Result<Self> {
         let setup = setup.with_behaviours(&Arc::default())?;
         let folder = Folder::create(destination, setup.name())?;
         let results = [CHECKPOINT, Champion::FILE, HISTORY];
-        let own = || {
-            results
-                .into_iter()
-                .chain([Self::REPORT, EXPERIMENT])
-                .chain(setup.copies().keys().map(String::as_str))
-        };
+        let own = || Self::FILES.into_iter().chain(setup.copies().keys().map(String::as_str));
         // Without results beside it, an experiment file is the user's own and is never replaced.
         if results.iter().any(|name| folder.join(name).exists()) {
             if !matches!(destination, Destination::Overwrite(_)) {
@@ -77,8 +75,8 @@ impl Run {
 
     /// Whether a file is one that a run keeps in its folder.
     pub fn owns(path: &Path) -> bool {
-        let own = [CHECKPOINT, Champion::FILE, HISTORY, Self::REPORT, EXPERIMENT];
-        own.iter().any(|name| path.ends_with(name)) && path.with_file_name(CHECKPOINT).exists()
+        Self::FILES.iter().any(|name| path.ends_with(name))
+            && path.with_file_name(CHECKPOINT).exists()
     }
 
     /// Opens a run to go on from its checkpoint. `overrides` may change `stop.*` alone.

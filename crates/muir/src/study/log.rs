@@ -12,10 +12,10 @@ use super::plan::Entry;
 use crate::error::{Error, Result};
 use crate::outcome::{Outcome, Summary};
 use crate::run::checkpoint::INTERVAL;
-use crate::stored::Format;
+use crate::stored::{Current, Format};
 use crate::{files, limits};
 
-const FORMAT: (&str, u64) = ("muir-study", 1);
+const FORMAT: Current = ("muir-study", 1);
 
 /// A finished run of a study.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,13 +104,8 @@ impl Log {
             })
         };
         let records = lines.map(record).collect::<Result<_>>()?;
-        let failed = Error::writing(path);
-        File::options()
-            .write(true)
-            .open(path)
-            .and_then(|file| file.set_len(whole as u64))
-            .map_err(&failed)?;
-        let file = File::options().append(true).open(path).map_err(&failed)?;
+        files::shorten(path, whole as u64)?;
+        let file = File::options().append(true).open(path).map_err(Error::writing(path))?;
         Ok((Self { path: path.into(), file, synced: Instant::now() }, records))
     }
 

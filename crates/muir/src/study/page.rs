@@ -109,12 +109,9 @@ impl Comparison {
     fn budget_axis(&self) -> Axis {
         let high = self.experiments.iter().map(|one| self.spent(one)).fold(1.0, f64::max);
         let typical = |one: &Contender| {
-            quartiles(
-                &one.costs(self.in_steps)
-                    .iter()
-                    .map(|cost| cost.min(self.spent(one)))
-                    .collect::<Vec<_>>(),
-            )[1]
+            let spent = self.spent(one);
+            quartiles(&Vec::from_iter(one.costs(self.in_steps).iter().map(|cost| cost.min(spent))))
+                [1]
         };
         let log = self.experiments.iter().any(|one| 12.0 * typical(one) < high);
         let firsts =

@@ -66,7 +66,8 @@ pub fn rate_test(a: (usize, usize), b: (usize, usize)) -> f64 {
         ln_binomial(n, k) + ln_binomial(other_n, successes - k) - ln_binomial(trials, successes)
     };
     let tables = (successes.saturating_sub(other_n)..=successes.min(n)).map(ln_chance);
-    tables.filter(|&chance| chance <= ln_chance(k) + 1e-7).map(f64::exp).sum::<f64>().min(1.0)
+    let own = ln_chance(k);
+    tables.filter(|&chance| chance <= own + 1e-7).map(f64::exp).sum::<f64>().min(1.0)
 }
 
 /// Holm's correction: p-values that hold the chance of any false finding among them all.

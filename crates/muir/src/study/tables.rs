@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Comparison, Contender, Pair};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::text::{grouped, rounded};
+use crate::text::{grouped, percent_interval, rounded};
 
 /// With more experiments than this, people are shown only the pairs that hold the leader.
 const ALL_PAIRS: usize = 5;
@@ -28,12 +28,11 @@ impl Comparison {
             &per_success,
         ];
         let row = |one: &Contender| {
-            let [low, high] = one.success_interval.map(|end| 100.0 * end);
             let cost = if self.in_steps { one.expected_steps } else { one.expected_evaluations };
             [
                 one.name.clone(),
                 format!("{} of {}", one.solved, one.runs.len()),
-                format!("{low:.0}% to {high:.0}%"),
+                percent_interval(one.success_interval),
                 rounded(one.mean),
                 one.mean_interval.map_or("–".into(), |ends| ends.map(rounded).join(" to ")),
                 rounded(one.median),

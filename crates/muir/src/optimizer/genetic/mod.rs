@@ -5,7 +5,7 @@ pub mod real;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Candidates, Context};
+use super::{Batch, Candidates, Context, Space};
 use crate::choice;
 use crate::error::{Error, Result};
 use crate::lanes::Rng;
@@ -52,6 +52,11 @@ pub struct Parents {
 }
 
 impl Parents {
+    /// About what they take, with the round that is bred from them.
+    fn bytes(space: &Space, population: f64) -> f64 {
+        population * (12.0 * space.genes as f64 + 64.0)
+    }
+
     fn of(batch: &Batch) -> Self {
         let ranking = batch.ranking();
         let fitness = || ranking.iter().map(|&index| batch.fitness(index));

@@ -51,8 +51,7 @@ impl Optimizer for RealGa {
     }
 
     fn bytes(&self, space: &Space, population: f64) -> f64 {
-        let genes = space.genes as f64;
-        population * (12.0 * genes + 64.0)
+        Parents::bytes(space, population)
     }
 
     fn start(&self, _: &Context) -> Parents {

@@ -31,13 +31,6 @@ pub struct Floor {
 /// How far each point of a floor is from one of them.
 pub struct Distances(Vec<u32>);
 
-impl Distances {
-    /// Whether a point was reached.
-    pub fn has(&self, index: u32) -> bool {
-        self.0[index as usize] < UNREACHED
-    }
-}
-
 impl Floor {
     pub fn new(room: &Room, radius: f32) -> Self {
         let sizes = [0, 1].map(|axis| room.max[axis] - room.min[axis]);
@@ -179,9 +172,14 @@ impl Floor {
     }
 
     /// The length of the shortest way to a place, in metres, if there is one.
-    pub fn way(&self, Distances(costs): &Distances, place: Point) -> Option<f32> {
-        let cost = costs[self.nearest_of(place, |index| costs[index] < UNREACHED)? as usize];
-        Some(cost as f32 / STRAIGHT as f32 * self.spacing)
+    pub fn way(&self, distances: &Distances, place: Point) -> Option<f32> {
+        self.way_to(distances, self.nearest_of(place, |index| distances.0[index] < UNREACHED)?)
+    }
+
+    /// The same to one of its points.
+    pub fn way_to(&self, Distances(costs): &Distances, index: u32) -> Option<f32> {
+        let cost = costs[index as usize];
+        (cost < UNREACHED).then(|| cost as f32 / STRAIGHT as f32 * self.spacing)
     }
 
     /// Calls `visit` with each point that was reached.

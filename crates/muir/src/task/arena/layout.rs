@@ -187,11 +187,7 @@ impl Planner {
         let mut floor = self.floor.clone();
         floor.block(&added);
         let distances = floor.distances(floor.nearest(marks[0]).ok_or("obstacles")?);
-        let is_reached = |&mark: &Point| {
-            floor.nearest(mark).and_then(|index| {
-                floor.way(&distances, floor.point(index)).filter(|_| distances.has(index))
-            })
-        };
+        let is_reached = |&mark: &Point| floor.way_to(&distances, floor.nearest(mark)?);
         let ways: Option<Vec<f32>> = marks.iter().map(is_reached).collect();
         let (points, tiles) = self.count_reached(&distances);
         let way = *ways

@@ -79,6 +79,8 @@ pub struct Sensor {
     pub pieces: Vec<[f32; 3]>,
     /// The distance and the reading at the two ends of the response.
     pub ends: [[f32; 2]; 2],
+    /// The reading when there is no echo.
+    pub no_echo: f32,
 }
 
 impl Robot {
@@ -197,7 +199,8 @@ impl Robot {
             };
             let pieces = response.windows(2).map(piece).collect();
             let model = RangeSensors { places: Vec::new(), names: Vec::new(), ..group.clone() };
-            self.sensors.push(Sensor { name, place, rays, model, pieces, ends });
+            let no_echo = group.no_echo.unwrap_or(ends[1][1]);
+            self.sensors.push(Sensor { name, place, rays, model, pieces, ends, no_echo });
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ impl Arena {
         // A network sees a range as nearness: 0 at the limit, and 1 at the closest.
         let ranges = self.robot.sensors.iter().map(|sensor| {
             let ([[_, near], [range, far]], [_, left, angle]) = (sensor.ends, sensor.place);
-            let no_echo = sensor.model.no_echo.unwrap_or(far);
+            let no_echo = sensor.no_echo;
             let reads_metres =
                 sensor.model.response.iter().all(|[metres, reading]| metres == reading);
             let role = Some(Role::Range { left, angle, range, no_echo, reads_metres });
@@ -142,7 +142,7 @@ impl Arena {
             if let Some(&[gain, offset]) = state.variation.sensors.get(index) {
                 value = value.mul_add(gain, offset * (near - far).abs());
             }
-            *reading = L::select(echoes, value, model.no_echo.unwrap_or(far));
+            *reading = L::select(echoes, value, sensor.no_echo);
         }
     }
 
