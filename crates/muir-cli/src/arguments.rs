@@ -100,6 +100,9 @@ pub struct Eval {
     /// The episode that the report replays [default: 0, or the worst with --robustness]
     #[arg(long, value_name = "N", requires = "report")]
     pub replay: Option<usize>,
+    /// Turn learning and exploration off, as in exported code
+    #[arg(long)]
+    pub frozen: bool,
     /// For a robot: also try more noise, mismatched motors, latency and dead sensors
     #[arg(long)]
     pub robustness: bool,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use muir::text::{grouped, rounded};
+use muir::text::{counted, grouped, rounded};
 use muir::{
     Champion, Condition, Error, EvalOptions, Evaluation, Result, Results, Run, with_threads,
 };
@@ -13,8 +13,17 @@ use crate::output::{print, print_json, table};
 use crate::signals::Signals;
 
 pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
-    let arguments::Eval { champion, episodes, seed, trace, report, replay, robustness, common } =
-        arguments;
+    let arguments::Eval {
+        champion,
+        episodes,
+        seed,
+        trace,
+        report,
+        replay,
+        frozen,
+        robustness,
+        common,
+    } = arguments;
     for (option, path, ending) in [("--trace", trace, "csv"), ("--report", report, "html")] {
         path.iter().try_for_each(|path| check_output(option, path, ending))?;
     }
@@ -24,6 +33,7 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
     let options = EvalOptions {
         episodes: *episodes,
         seed: *seed,
+        frozen: *frozen,
         overrides: common.overrides.clone(),
         cancel: signals.listen()?,
         ..Default::default()
@@ -55,7 +65,7 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
         (1, true) => "One episode, a success".into(),
         (1, false) => "One episode, not a success".into(),
         (count, _)
-            if results.fitness_error == Some(0.0) && !evaluation.model.simulator.spec().random =>
+            if results.fitness_error == Some(0.0) && !evaluation.model.simulator.is_random() =>
         {
             format!("The same episode {count} times, as this task involves no chance")
         }
@@ -113,6 +123,10 @@ pub fn rows(results: &Results, fitness: &str) -> Vec<[String; 2]> {
             rounded(error)
         );
         rows.push(["successes".into(), format!("{}%", rounded(100.0 * results.success_rate))]);
+    }
+    if results.non_finite > 0 {
+        let count = counted(results.non_finite as u64, "episode");
+        rows.push(["diverged".into(), format!("{count}, counted as the worst of the others")]);
     }
     rows.push(["episode length".into(), format!("{} steps", rounded(results.steps))]);
     rows.extend(results.metrics.iter().map(|(name, &value)| [name.clone(), rounded(value)]));

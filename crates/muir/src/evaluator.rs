@@ -34,6 +34,8 @@ pub struct Episodes {
     pub purpose: Purpose,
     /// How many; at least 1.
     pub count: usize,
+    /// How many of them, the last, a controller that learns plays with learning and exploration off.
+    pub frozen: usize,
 }
 
 impl Episodes {

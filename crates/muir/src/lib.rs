@@ -47,10 +47,11 @@ pub mod task;
 mod testing;
 pub mod text;
 mod threads;
+pub mod wiring;
 
 pub use champion::Champion;
 pub use error::{Error, Result};
-pub use eval::{Condition, EvalOptions, Evaluation, Results};
+pub use eval::{Condition, EvalOptions, Evaluation, Life, Results};
 pub use evaluator::{Episodes, Evaluator, Purpose, Sampler};
 pub use experiment::{Experiment, Registry, Setup};
 pub use export::Target;

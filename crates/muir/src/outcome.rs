@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::champion::Champion;
 use crate::error::{Error, Result};
-use crate::eval::{Evaluation, Results};
+use crate::eval::{Evaluation, Life, Results};
 use crate::evaluator::Purpose;
 use crate::experiment::{Experiment, Setup};
 use crate::search::{Conclusion, Curve, StopReason};
@@ -24,6 +24,9 @@ pub struct Summary {
     pub test_success_rate: f64,
     /// The means of the task's other measurements on them.
     pub test_metrics: BTreeMap<String, f64>,
+    /// For a controller that can learn, how it did in each epoch of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test_life: Option<Life>,
     /// Whether it solved the task on the validation episodes.
     pub solved: bool,
     /// The evaluations spent when a champion first did.
@@ -70,8 +73,11 @@ impl Outcome {
     pub fn new(setup: &Setup, conclusion: Conclusion) -> Result<Self> {
         let Conclusion { reason, champion: best, progress, .. } = conclusion;
         let (seed, episodes) = (setup.rules.seed, setup.rules.episodes_for(Purpose::Test));
-        let evaluation =
-            Evaluation { model: setup.model.clone(), genome: best.genes.clone(), episodes };
+        let mut model = setup.model.clone();
+        if setup.rules.episodes.frozen_test {
+            model.simulator = model.simulator.frozen();
+        }
+        let evaluation = Evaluation { model, genome: best.genes.clone(), episodes };
         let test = evaluation.run()?;
         let summary = Summary {
             fitness: best.fitness,
@@ -79,6 +85,7 @@ impl Outcome {
             test_fitness: test.fitness,
             test_success_rate: test.success_rate,
             test_metrics: test.metrics.clone(),
+            test_life: test.life.clone(),
             solved: best.solved,
             solved_evaluations: progress.solved_at.map(|at| at.0),
             solved_steps: progress.solved_at.map(|at| at.1),

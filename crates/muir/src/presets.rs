@@ -18,18 +18,18 @@ macro_rules! presets {
 /// Every preset.
 pub const PRESETS: &[Preset] = presets!["presets":
     "ant",
-    "ant-fcea",
+    "ant-fcea", "ant-structure",
     "cartpole",
     "acrobot",
     "pendulum",
     "mountain-car",
     "double-pole",
     "double-pole-blind",
-    "double-pole-damping", "avoid-4", "avoid-10", "avoid-modules", "approach", "switch", "moving-obstacles", "navigate", "navigate-robust", "roam", "maze-medium", "maze-hard"
+    "double-pole-damping", "avoid-4", "avoid-10", "avoid-modules", "approach", "switch", "moving-obstacles", "avoid-rl", "avoid-erl", "switch-rl", "navigate", "navigate-robust", "roam", "maze-medium", "maze-hard", "xor", "parity"
 ];
 
 /// Every built-in study.
-pub const STUDIES: &[Preset] = presets!["studies": "fcea-table-2", "fcea-ablation", "double-pole-table", "switching-fig-5", "switching-fig-7", "switching-rates"];
+pub const STUDIES: &[Preset] = presets!["studies": "fcea-table-2", "fcea-ablation", "double-pole-table", "switching-fig-5", "switching-fig-7", "switching-fig-9", "switching-rates"];
 
 /// Every built-in robot.
 pub const ROBOTS: &[Preset] = presets!["robots": "khepera", "e-puck", "sonar-3", "ring-12"];

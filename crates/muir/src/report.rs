@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::controller::{Controller, Graph};
 use crate::error::{Error, Result};
-use crate::eval::{Condition, Evaluation, Results};
+use crate::eval::{Condition, Evaluation, Life, Results};
 use crate::evaluator::{Episodes, Purpose};
 use crate::experiment::{Section, Setup, Shown};
 use crate::files;
@@ -39,6 +39,7 @@ const SCRIPT: &str = concat!(
         "scene.js",
         "network.js",
         "curve.js",
+        "life.js",
         "player.js"
     ),
 );
@@ -68,6 +69,7 @@ struct Data<'a> {
     fitness: &'a str,
     interface: &'a Interface,
     curve: Vec<&'a Row>,
+    life: Option<Life>,
     target: Option<f64>,
     replay: Replay,
     episode_steps: u32,
@@ -98,7 +100,8 @@ impl<'a> Page<'a> {
         let (simulator, genome) = (&evaluation.model.simulator, &evaluation.genome);
         let spec = simulator.spec();
 
-        let mut network = simulator.controller().graph(genome);
+        let mut network =
+            simulator.controller().graph(&genome[..simulator.controller().layout().genes]);
         let links = network.links.len();
         network.links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
         network.links.truncate(MOST_LINKS);
@@ -165,6 +168,7 @@ impl<'a> Page<'a> {
                 fitness,
                 interface,
                 curve,
+                life: results.life.clone(),
                 target: None,
                 replay,
                 episode_steps,
@@ -256,7 +260,7 @@ impl Setup {
         ];
         page.figures =
             sizes.into_iter().map(|(count, label)| figure(grouped(count as u64), label)).collect();
-        (page.solved, page.data.preview) = (None, true);
+        (page.solved, page.data.life, page.data.preview) = (None, None, true);
         files::replace(path.as_ref(), render(&page)?)
     }
 }

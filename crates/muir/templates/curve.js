@@ -1,18 +1,20 @@
 // The learning curve.
 
 let plot;
+
+const axis = (text) => ({
+  label: text, stroke: theme.muted, font: `12px ${FONT}`, labelFont: `12.5px ${FONT}`,
+  grid: { stroke: theme.line, width: 1 }, ticks: { show: false },
+});
+// Away from the cursor, the legend gives the last values.
+const value = (chart, under, line, index) => number(index == null ? chart.data[line].at(-1) : under);
+const series = (text, stroke, width, more) => ({
+  label: text, stroke, width, value, points: { show: (chart) => chart.data[0].length < 3 }, ...more,
+});
+const short = (value) => value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 5 });
+const axes = (...texts) => texts.map((text, side) => ({ ...axis(text), size: side ? 52 : 30, values: (_, ticks) => ticks.map(short) }));
 function drawCurve(height) {
   const rows = data.curve, column = (key) => rows.map((row) => row[key]);
-  const axis = (text) => ({
-    label: text, stroke: theme.muted, font: `12px ${FONT}`, labelFont: `12.5px ${FONT}`,
-    grid: { stroke: theme.line, width: 1 }, ticks: { show: false },
-  });
-  // Away from the cursor, the legend gives the last values.
-  const value = (chart, under, line, index) => number(index == null ? chart.data[line].at(-1) : under);
-  const series = (text, stroke, width, more) => ({
-    label: text, stroke, width, value, points: { show: rows.length < 3 }, ...more,
-  });
-  const short = (value) => value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 5 });
 
   /** The target, and a line at each restart while there are few enough to tell apart. */
   function drawMarks({ ctx, bbox, valToPos }) {
@@ -45,7 +47,7 @@ function drawCurve(height) {
       x: { time: false },
       y: { range: (_, low, high) => uPlot.rangeNum(low, Math.max(high, data.target ?? high), 0.08, true) },
     },
-    axes: ["evaluations", data.fitness].map((text, side) => ({ ...axis(text), size: side ? 52 : 30, values: (_, ticks) => ticks.map(short) })),
+    axes: axes("evaluations", data.fitness),
     series: [
       { label: "evaluations", value },
       series("mean", theme.guide, 1.5),

@@ -46,8 +46,11 @@ function drawNetwork(step) {
     } else {
       // Links within a layer bow out: down on the right, up on the left.
       const bend = from.layer === to.layer ? Math.max(-80, Math.min(80, 0.42 * (to.y - from.y))) : 0, middle = (from.x + to.x) / 2 + bend;
+      // A level link arches over the nodes between its ends.
+      const isHidden = nodes.some((node) => node.x > from.x && node.x < to.x && node.y === from.y && node.y === to.y);
+      const lift = isHidden ? 0.25 * (to.x - from.x) : 0;
       context.moveTo(from.x, from.y);
-      context.bezierCurveTo(middle, from.y, middle, to.y, to.x, to.y);
+      context.bezierCurveTo(middle, from.y - lift, middle, to.y - lift, to.x, to.y);
     }
     context.stroke();
   }
@@ -63,6 +66,7 @@ function drawNetwork(step) {
     context.globalAlpha = 1;
     const side = node.layer === 0 ? -1 : 1, lit = Math.abs(node.value) > 0.5;
     const style = { align: side < 0 ? "right" : "left", colour: lit ? theme.ink : theme.muted, weight: lit ? 600 : 400, most: width / 4 };
+    if (node.radius > 4 && node.activation) label(context, node.activation, node.x, node.y + node.radius + 8, { align: "center", size: 11 });
     if (node.radius > 4) label(context, node.name, node.x + side * (node.radius + 8), node.y, style);
   }
 }

@@ -41,6 +41,7 @@ function layOut() {
   if (hasOrder) drawScene(byId("order"), frames.length, { numbered: true });
   if (hasCloseUp) drawScene(byId("close-up"), 0, { reach: 3 * scene.actors[0].parts[0].radius });
   if (data.curve.length) drawCurve(hasOrder ? Math.max(300, byId("order").clientHeight - 34) : 320);
+  if (data.life) drawLife();
   show(time);
 }
 
@@ -49,6 +50,8 @@ byId("network-pane").hidden = !nodes.length;
 byId("order-card").hidden = !hasOrder;
 byId("close-up-pane").hidden = !hasCloseUp;
 for (const id of ["signals", "controls"]) byId(id).hidden = data.preview;
+byId("life-card").hidden = !data.life;
+if (scene?.title) byId("scene-pane").querySelector("h2").textContent = scene.title;
 byId("curve-card").hidden = !data.curve.length;
 const total = Math.max(scene?.pickups_in_all ?? 0, scene?.pickups.length ?? 0);
 byId("order-note").textContent = `${number(collected.length)} of ${number(total)}, amber to violet`

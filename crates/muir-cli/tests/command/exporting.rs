@@ -30,7 +30,7 @@ fn prepare(desk: &Desk, preset: &str, more: &str, targets: &[&str]) -> usize {
     });
     let mut episodes = 1;
     loop {
-        desk.run(&format!("eval {preset} --episodes {episodes} --trace trace.csv"));
+        desk.run(&format!("eval {preset} --frozen --episodes {episodes} --trace trace.csv"));
         let trace = desk.read("trace.csv");
         let (heading, steps) = (trace.lines().next().unwrap(), trace.lines().count() - 1);
         if steps < 10_000 {
@@ -55,10 +55,14 @@ fn prepare(desk: &Desk, preset: &str, more: &str, targets: &[&str]) -> usize {
 #[test]
 fn every_preset_gives_its_trace_bit_for_bit_in_c_and_in_rust() {
     let desk = Desk::new();
-    let scripted = [(
-        "navigate",
-        " --overwrite --set controller.kind=behaviour-network --set controller.tuned=true",
-    )];
+    let scripted = [
+        (
+            "navigate",
+            " --overwrite --set controller.kind=behaviour-network --set controller.tuned=true",
+        ),
+        ("avoid-rl", " --overwrite --set controller.kind=q-table"),
+        ("moving-obstacles", " --overwrite --set controller.arbiter=pnn"),
+    ];
     for (preset, more) in
         muir::presets::PRESETS.iter().map(|preset| (preset.name, "")).chain(scripted)
     {

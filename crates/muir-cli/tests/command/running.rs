@@ -142,10 +142,19 @@ fn a_run_from_a_champion_takes_its_controller_and_starts_no_worse() {
 fn every_preset_solves_its_task_and_its_champion_evaluates() {
     let desk = Desk::new();
     for preset in muir::presets::PRESETS {
-        // Two train for too long, and the papers' own methods often fail. Those only have to run.
-        let is_brief =
-            ["navigate", "navigate-robust", "roam", "ant-fcea", "avoid-modules", "switch"]
-                .contains(&preset.name);
+        // Some train for too long, and the papers' own methods often fail. Those only have to run.
+        let is_brief = [
+            "navigate",
+            "navigate-robust",
+            "roam",
+            "ant-fcea",
+            "avoid-modules",
+            "switch",
+            "avoid-rl",
+            "avoid-erl",
+            "switch-rl",
+        ]
+        .contains(&preset.name);
         let budget =
             if is_brief { " --set stop.evaluations=64 --set episodes.validation=9" } else { "" };
         let run = desk.json(&format!("run {} --out {0}{budget}", preset.name));

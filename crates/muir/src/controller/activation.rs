@@ -58,6 +58,18 @@ impl Activation {
         }
     }
 
+    /// The derivative, where the activation is `value`.
+    #[inline(always)]
+    pub(super) fn slope<M: Math>(self, value: M) -> M {
+        match self {
+            Self::Logistic => (-value).mul_add(value, value),
+            Self::Bipolar => (-value).mul_add(value, 1.0) * 0.05,
+            Self::Tanh => (-value).mul_add(value, 1.0),
+            Self::Relu => M::indicator(value.gt(0.0)),
+            Self::Linear => M::splat(1.0),
+        }
+    }
+
     /// The values that are stretched over the range of an action. Others are clipped to them.
     pub(super) fn span(self) -> [f32; 2] {
         match self {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use bytemuck::{cast_slice, cast_slice_mut, from_bytes};
+use bytemuck::{bytes_of, cast_slice, cast_slice_mut, from_bytes};
 
 use super::{Controller, Feedback, Graph, Layout};
 use crate::lanes::symbol::Symbol;
 use crate::lanes::{Backend, Key, Lanes, Math, Noise, dispatch};
+use crate::settings::Table;
 
 /// Any controller. It is one itself, so a controller can be made of others.
 #[derive(Clone)]
@@ -31,16 +32,32 @@ impl Controller for AnyController {
     }
 
     #[inline(always)]
+    fn explore<L: Lanes>(&self, genes: &[L], memory: &mut [L], noise: &Noise<L>, action: &mut [L]) {
+        let (memory, action) = (cast_slice_mut(memory), cast_slice_mut(action));
+        self.0.explore(L::BACKEND, cast_slice(genes), memory, PlainNoise::new(noise), action);
+    }
+
+    #[inline(always)]
     fn learn<L: Lanes>(&self, genes: &mut [L], memory: &mut [L], feedback: &Feedback<L>) {
         let done = L::indicator(feedback.done);
         let feedback = PlainFeedback {
-            reward: bytemuck::bytes_of(&feedback.reward),
-            done: bytemuck::bytes_of(&done),
-            episode: bytemuck::bytes_of(&feedback.noise.episode),
-            key: feedback.noise.key,
-            moment: feedback.noise.moment,
+            reward: bytes_of(&feedback.reward),
+            done: bytes_of(&done),
+            noise: PlainNoise::new(&feedback.noise),
         };
         self.0.learn(L::BACKEND, cast_slice_mut(genes), cast_slice_mut(memory), &feedback);
+    }
+
+    fn measures(&self, genes: &[f32]) -> Vec<(&'static str, f64)> {
+        self.0.measures(genes)
+    }
+
+    fn cost(&self, genes: &[f32]) -> f64 {
+        self.0.cost(genes)
+    }
+
+    fn defaults(&self) -> Table {
+        self.0.defaults()
     }
 
     fn graph(&self, genes: &[f32]) -> Graph {
@@ -51,9 +68,26 @@ impl Controller for AnyController {
 struct PlainFeedback<'a> {
     reward: &'a [u8],
     done: &'a [u8],
+    noise: PlainNoise<'a>,
+}
+
+#[derive(Clone, Copy)]
+struct PlainNoise<'a> {
     episode: &'a [u8],
     key: Key,
     moment: u32,
+}
+
+impl<'a> PlainNoise<'a> {
+    #[inline(always)]
+    fn new<L: Lanes>(noise: &'a Noise<L>) -> Self {
+        Self { episode: bytes_of(&noise.episode), key: noise.key, moment: noise.moment }
+    }
+
+    #[inline(always)]
+    fn typed<L: Lanes>(self) -> Noise<L> {
+        Noise { key: self.key, episode: *from_bytes(self.episode), moment: self.moment }
+    }
 }
 
 /// [`Controller`] over plain slices, with the lane type as a value.
@@ -61,7 +95,18 @@ trait Erased: Send + Sync {
     fn layout(&self) -> Layout;
     fn act(&self, on: Backend, genes: &[f32], memory: &mut [f32], sensed: &[f32], out: &mut [f32]);
     fn learn(&self, on: Backend, genes: &mut [f32], memory: &mut [f32], feedback: &PlainFeedback);
+    fn explore(
+        &self,
+        on: Backend,
+        genes: &[f32],
+        memory: &mut [f32],
+        noise: PlainNoise,
+        out: &mut [f32],
+    );
     fn graph(&self, genes: &[f32]) -> Graph;
+    fn measures(&self, genes: &[f32]) -> Vec<(&'static str, f64)>;
+    fn cost(&self, genes: &[f32]) -> f64;
+    fn defaults(&self) -> Table;
 }
 
 impl<C: Controller> Erased for C {
@@ -80,12 +125,12 @@ impl<C: Controller> Erased for C {
     }
 
     fn learn(&self, on: Backend, genes: &mut [f32], memory: &mut [f32], feedback: &PlainFeedback) {
-        let PlainFeedback { reward, done, episode, key, moment } = *feedback;
+        let PlainFeedback { reward, done, noise } = *feedback;
         dispatch!(on, L => {
             let feedback = Feedback::<L> {
                 reward: *from_bytes(reward),
                 done: Math::gt(*from_bytes::<L>(done), 0.0),
-                noise: Noise { key, episode: *from_bytes(episode), moment },
+                noise: noise.typed(),
             };
             Controller::learn(self, cast_slice_mut(genes), cast_slice_mut(memory), &feedback);
         });
@@ -93,6 +138,32 @@ impl<C: Controller> Erased for C {
 
     fn graph(&self, genes: &[f32]) -> Graph {
         Controller::graph(self, genes)
+    }
+
+    fn explore(
+        &self,
+        on: Backend,
+        genes: &[f32],
+        memory: &mut [f32],
+        noise: PlainNoise,
+        out: &mut [f32],
+    ) {
+        dispatch!(on, L => {
+            let (memory, out) = (cast_slice_mut(memory), cast_slice_mut(out));
+            Controller::explore::<L>(self, cast_slice(genes), memory, &noise.typed(), out);
+        });
+    }
+
+    fn measures(&self, genes: &[f32]) -> Vec<(&'static str, f64)> {
+        Controller::measures(self, genes)
+    }
+
+    fn cost(&self, genes: &[f32]) -> f64 {
+        Controller::cost(self, genes)
+    }
+
+    fn defaults(&self) -> Table {
+        Controller::defaults(self)
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Node {
     pub name: String,
     /// Its column in the drawing.
     pub layer: usize,
+    /// What it does to its sum, where nodes differ in that.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub activation: &'static str,
     /// Added to its weighted sum.
     pub bias: f32,
     /// Where in the controller's memory its present value is.
@@ -49,7 +52,13 @@ impl Graph {
         slot: usize,
     ) -> Range<usize> {
         let (first, layer) = (self.nodes.len(), self.nodes.last().map_or(0, |node| node.layer + 1));
-        let node = |(name, slot): (&str, _)| Node { name: name.into(), layer, bias: 0.0, slot };
+        let node = |(name, slot): (&str, _)| Node {
+            name: name.into(),
+            layer,
+            activation: "",
+            bias: 0.0,
+            slot,
+        };
         self.nodes.extend(names.zip(slot..).map(node));
         first..self.nodes.len()
     }

@@ -1,6 +1,7 @@
 //! The two ends that networks share: scaling observations, and turning outputs into actions.
 
 use super::Activation;
+use crate::error::{Error, Result};
 use crate::interface::{Action, Interface};
 use crate::lanes::Math;
 
@@ -12,6 +13,29 @@ pub fn scale_observations<M: Math>(interface: &Interface, observation: &[M], inp
     {
         *input = (value - scaling.offset) * scaling.scale;
     }
+}
+
+/// The number of options of the one discrete action, or a refusal of any other interface.
+pub(super) fn require_choice(interface: &Interface) -> Result<usize> {
+    match &interface.actions[..] {
+        [Action::Choice { options }] => Ok(options.len()),
+        _ => Err(Error::setting(
+            "kind",
+            "this controller picks among options, and the task's action is not one choice",
+        )),
+    }
+}
+
+/// The index of the first largest value, and that value.
+#[inline(always)]
+pub(super) fn largest<M: Math>(values: &[M]) -> (M, M) {
+    let (mut largest, mut chosen, mut index) = (values[0], M::splat(0.0), 0.0);
+    for &value in &values[1..] {
+        index += 1.0;
+        chosen = M::select(value.gt(largest), index, chosen);
+        largest = largest.max(value);
+    }
+    (chosen, largest)
 }
 
 /// Turns the output nodes' sums into actions.
@@ -29,15 +53,7 @@ pub fn choose_actions<M: Math>(
         let own;
         (own, sums) = sums.split_at(action.outputs().len());
         match *action {
-            Action::Choice { .. } => {
-                let (mut largest, mut chosen, mut index) = (own[0], M::splat(0.0), 0.0);
-                for &sum in &own[1..] {
-                    index += 1.0;
-                    chosen = M::select(sum.gt(largest), index, chosen);
-                    largest = largest.max(sum);
-                }
-                *value = chosen;
-            }
+            Action::Choice { .. } => *value = largest(own).0,
             Action::Range { low, high, .. } => {
                 *value = own[0];
                 squash.apply(std::slice::from_mut(value));

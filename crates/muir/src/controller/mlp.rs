@@ -44,18 +44,12 @@ pub struct Mlp {
     layers: Vec<usize>,
 }
 
-impl Controller for Mlp {
-    fn layout(&self) -> Layout {
-        let bias = usize::from(self.settings.bias);
-        let genes = self.layers.windows(2).map(|pair| (bias + pair[0]) * pair[1]).sum();
-        Layout { genes, memory: self.layers.iter().sum(), ..Layout::default() }
-    }
-
+impl Mlp {
+    /// Fills in the rest of the memory from the scaled inputs at its start.
     #[inline(always)]
-    fn act<M: Math>(&self, mut genes: &[M], memory: &mut [M], observation: &[M], action: &mut [M]) {
+    pub(super) fn forward<M: Math>(&self, mut genes: &[M], memory: &mut [M]) {
         let bias = self.settings.bias;
         let (mut layer, mut later) = memory.split_at_mut(self.layers[0]);
-        scale_observations(&self.interface, observation, layer);
         for &nodes in &self.layers[1..] {
             let (weights, next);
             (weights, genes) = genes.split_at((usize::from(bias) + layer.len()) * nodes);
@@ -66,7 +60,62 @@ impl Controller for Mlp {
             }
             layer = next;
         }
-        choose_actions(&self.interface, self.settings.output, layer, action);
+    }
+
+    /// Backpropagation for two forward passes at once. `errors` is laid out like a memory, and ends
+    /// in each output's weight in a sum; the genes move by that sum's gradient.
+    #[inline(always)]
+    pub(super) fn ascend<M: Math>(
+        &self,
+        mut genes: &mut [M],
+        passes: [&[M]; 2],
+        errors: &mut [[M; 2]],
+    ) {
+        let (bias, mut end) = (usize::from(self.settings.bias), errors.len());
+        for layer in (1..self.layers.len()).rev() {
+            let (sources, nodes) = (self.layers[layer - 1], self.layers[layer]);
+            let (first, weights);
+            (genes, weights) = genes.split_at_mut(genes.len() - (bias + sources) * nodes);
+            (end, first) = (end - nodes, end - nodes - sources);
+            let (values, (earlier, own)) =
+                ([&passes[0][first..end], &passes[1][first..end]], errors.split_at_mut(end));
+            let own = &own[..nodes];
+            for source in 0..if layer > 1 { sources } else { 0 } {
+                let mut sums = [M::splat(0.0); 2];
+                for (node, error) in own.iter().enumerate() {
+                    let weight = weights[node * (bias + sources) + bias + source];
+                    sums = [weight.mul_add(error[0], sums[0]), weight.mul_add(error[1], sums[1])];
+                }
+                for pass in 0..2 {
+                    earlier[first + source][pass] =
+                        sums[pass] * self.settings.activation.slope(values[pass][source]);
+                }
+            }
+            for (row, &[a, b]) in weights.chunks_exact_mut(bias + sources).zip(own) {
+                if bias == 1 {
+                    row[0] = row[0] + (a + b);
+                }
+                for ((weight, &x), &y) in row[bias..].iter_mut().zip(values[0]).zip(values[1]) {
+                    *weight = a.mul_add(x, b.mul_add(y, *weight));
+                }
+            }
+        }
+    }
+}
+
+impl Controller for Mlp {
+    fn layout(&self) -> Layout {
+        let bias = usize::from(self.settings.bias);
+        let genes = self.layers.windows(2).map(|pair| (bias + pair[0]) * pair[1]).sum();
+        Layout { genes, memory: self.layers.iter().sum(), ..Layout::default() }
+    }
+
+    #[inline(always)]
+    fn act<M: Math>(&self, genes: &[M], memory: &mut [M], observation: &[M], action: &mut [M]) {
+        scale_observations(&self.interface, observation, memory);
+        self.forward(genes, memory);
+        let outputs = &memory[memory.len() - self.layers[self.layers.len() - 1]..];
+        choose_actions(&self.interface, self.settings.output, outputs, action);
     }
 
     fn graph(&self, genes: &[f32]) -> Graph {

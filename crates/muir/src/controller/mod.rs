@@ -5,11 +5,15 @@ mod body;
 mod erased;
 mod graph;
 mod layer;
+pub mod learner;
 pub mod mlp;
 pub mod modules;
+pub mod pnn;
+mod repertoire;
 pub mod rnn;
 pub mod scripted;
 pub mod switch;
+pub mod topology;
 
 pub use activation::Activation;
 pub use erased::AnyController;
@@ -19,7 +23,8 @@ pub use layer::{choose_actions, scale_observations};
 use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::lanes::{Lanes, Math, Noise};
-use crate::settings::Settings;
+use crate::settings::{Settings, Table};
+use crate::wiring::Wiring;
 
 /// The settings of a kind of controller, and the way from them to the controller.
 pub trait ControllerSettings: Settings {
@@ -69,6 +74,17 @@ pub trait Controller: Send + Sync + 'static {
     /// to step. Training, evaluation and the replay all call this.
     fn act<M: Math>(&self, genes: &[M], memory: &mut [M], observation: &[M], action: &mut [M]);
 
+    /// May replace the actions that `act` has just chosen. Called if [`Layout::learns`].
+    #[inline(always)]
+    fn explore<L: Lanes>(
+        &self,
+        _genes: &[L],
+        _memory: &mut [L],
+        _noise: &Noise<L>,
+        _action: &mut [L],
+    ) {
+    }
+
     /// Changes the genes after a step, for the rest of the episode. Called if [`Layout::learns`].
     #[inline(always)]
     fn learn<L: Lanes>(&self, _genes: &mut [L], _memory: &mut [L], _feedback: &Feedback<L>) {}
@@ -76,6 +92,21 @@ pub trait Controller: Send + Sync + 'static {
     /// Its nodes and links, for the report.
     fn graph(&self, _genes: &[f32]) -> Graph {
         Graph::default()
+    }
+
+    /// Figures that describe a genome, such as its size. They are shown with the task's metrics.
+    fn measures(&self, _genes: &[f32]) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+
+    /// What a search takes off a genome's fitness.
+    fn cost(&self, _genes: &[f32]) -> f64 {
+        0.0
+    }
+
+    /// The sections of an experiment that suit it. They win over the task's.
+    fn defaults(&self) -> Table {
+        Table::new()
     }
 }
 
@@ -90,6 +121,10 @@ pub struct Layout {
     pub memory: usize,
     /// Whether it changes its genes during an episode.
     pub learns: bool,
+    /// Whether offspring start from what it learned.
+    pub inherits: bool,
+    /// How its genes describe a network, if their structure can evolve.
+    pub wiring: Option<Wiring>,
 }
 
 /// What a step brought, for a controller that learns.

@@ -193,7 +193,7 @@ pub struct Modules {
 
 impl Controller for Modules {
     fn layout(&self) -> Layout {
-        Layout { genes: DRIVER_BITS, bits: true, memory: 16, learns: false }
+        Layout { genes: DRIVER_BITS, bits: true, memory: 16, ..Layout::default() }
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use crate::optimizer::RestartSettings;
 use crate::search::{EpisodeSettings, StopSettings};
 use crate::settings::{Table, one_line, to_table};
 use crate::study::{EntrySettings, StudySettings};
-use crate::task::arena::{ArenaFile, RangeSensors, Ranges, RobotFile, Terms};
+use crate::task::arena::{ArenaFile, Change, RangeSensors, Ranges, RobotFile, Terms};
 
 impl Registry {
     /// Every group of settings inside an experiment, with its section.
@@ -70,6 +70,7 @@ impl Registry {
         let files = [
             Kind::of::<Terms>("`[task.terms]` of a robot's task"),
             Kind::of::<Ranges>("`[task.ranges]` of a robot's task"),
+            Kind::of::<Change>("`[task.change]` of a robot's task"),
             Kind::of::<RobotFile>("Robot file"),
             Kind::of::<RangeSensors>("`[[range_sensors]]` of a robot"),
             Kind::of::<ArenaFile>("Arena file"),

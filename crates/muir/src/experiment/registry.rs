@@ -57,8 +57,13 @@ impl Registry {
             )
             .with_task_variant::<ArenaSettings>("roam", include_str!("../../tasks/roam.toml"))
             .with_task::<arena::maze::MazeSettings>("maze")
+            .with_task::<task::fit::FitSettings>("fit")
             .with_controller::<controller::rnn::RnnSettings>("rnn")
             .with_controller::<controller::mlp::MlpSettings>("mlp")
+            .with_controller::<controller::topology::TopologySettings>("topology")
+            .with_controller::<controller::pnn::PnnSettings>("pnn")
+            .with_controller::<controller::learner::QTableSettings>("q-table")
+            .with_controller::<controller::learner::QNetworkSettings>("q-network")
             .with_controller::<controller::modules::ModulesSettings>("modules")
             .with_controller::<controller::switch::SwitchSettings>("switch")
             .with_controller::<scripted::Braitenberg>("braitenberg")
@@ -74,6 +79,9 @@ impl Registry {
             .with_optimizer::<optimizer::genetic::real::RealGa>("ga")
             .with_optimizer::<optimizer::genetic::bits::BitGa>("bit-ga")
             .with_optimizer::<optimizer::random::RandomSearch>("random")
+            .with_optimizer::<optimizer::structure::StructureSearch>("structure")
+            .with_optimizer::<optimizer::gnarl::Gnarl>("gnarl")
+            .with_optimizer::<optimizer::lifelong::Lifelong>("none")
     }
 }
 

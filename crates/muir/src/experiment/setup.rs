@@ -8,6 +8,7 @@ use super::parts::Stage;
 use super::section::{Derived, comment};
 use super::{Experiment, Model, Registry, Section};
 use crate::champion::Champion;
+use crate::controller::Controller;
 use crate::error::{Error, Result};
 use crate::optimizer::{AnyOptimizer, RestartSettings, Space};
 use crate::presets::PRESETS;
@@ -60,15 +61,15 @@ impl Setup {
 
         let model = Model::new(registry, layers, start.as_ref(), stage)?;
         let spec = model.simulator.spec();
-        let mut of_task = spec.defaults.clone();
+        let mut of_controller = model.simulator.controller().defaults();
         if model.simulator.genes() == 0 {
             // There is nothing to search, so a scripted controller is just scored.
-            of_task.extend(toml::toml! {
+            of_controller.extend(toml::toml! {
             optimizer = { kind = "random", population = 1 }
             stop = { evaluations = 1 }
             });
         }
-        let defaults = defaults(&of_task, layers)?;
+        let defaults = defaults(spec.defaults.clone(), of_controller, layers)?;
         let table = |section| merge(section, defaults.iter().chain(layers)).map(|merged| merged.0);
 
         let space = Space { start: start.map(|start| start.parameters), ..model.simulator.space() };
@@ -79,7 +80,7 @@ impl Setup {
             })?;
         let (episodes, episodes_section) =
             plain("episodes", table("episodes")?, |episodes: &mut EpisodeSettings| {
-                episodes.complete(spec.random)
+                episodes.complete(model.simulator.is_random())
             })?;
         let (stop, mut stop_section) = plain("stop", table("stop")?, |_: &mut StopSettings| ())?;
         if layers.iter().all(|layer| layer.get("stop.target").is_none()) {
@@ -236,20 +237,17 @@ fn top_keys<'a>(layers: &'a [Layer], registry: &Registry) -> Result<(Table, Inpu
     Ok((top, inputs))
 }
 
-/// The defaults of all tasks and those of this one, less the ones that the user's choices undo.
-fn defaults(of_task: &Table, layers: &[Layer]) -> Result<[Layer; 2]> {
+/// The defaults of all tasks, of this one and of its controller, less the ones that the user's choices undo.
+fn defaults(of_task: Table, of_controller: Table, layers: &[Layer]) -> Result<[Layer; 3]> {
     let general = toml::toml! {
         optimizer = { kind = "cma-es" }
         stop = { evaluations = 100_000 }
     };
-    let mut defaults = [general, of_task.clone()].map(Layer::new);
+    let mut defaults = [general, of_task, of_controller].map(Layer::new);
 
     // A task's restarts are tuned for its own optimiser.
-    let kind = |layers: &[Layer]| {
-        merge("optimizer", defaults.iter().chain(layers))
-            .map(|(table, _)| table.get("kind").cloned())
-    };
-    if kind(layers)? != kind(&[])? {
+    let own = merge("optimizer", &defaults[..2])?.0;
+    if merge("optimizer", defaults.iter().chain(layers))?.0.get("kind") != own.get("kind") {
         defaults[1].table.remove("restart");
     }
 
@@ -257,8 +255,11 @@ fn defaults(of_task: &Table, layers: &[Layer]) -> Result<[Layer; 2]> {
     let has_limit = |layer: &Layer| {
         StopSettings::LIMITS.iter().any(|key| layer.get(&format!("stop.{key}")).is_some())
     };
-    let overruled =
-        if layers.iter().any(has_limit) { 2 } else { usize::from(has_limit(&defaults[1])) };
+    let overruled = if layers.iter().any(has_limit) {
+        defaults.len()
+    } else {
+        defaults.iter().rposition(has_limit).unwrap_or(0)
+    };
     for layer in &mut defaults[..overruled] {
         if let Some(stop) = layer.table.get_mut("stop").and_then(|stop| stop.as_table_mut()) {
             stop.retain(|key, _| !StopSettings::LIMITS.contains(&key));

@@ -166,7 +166,7 @@ impl Evaluation {
         program: &Program,
         name: &'a str,
     ) -> Result<Export<'a>> {
-        let (simulator, interface) = (&self.model.simulator, self.model.interface());
+        let (simulator, interface) = (self.model.simulator.frozen(), self.model.interface());
         let (sensed, acted) = (interface.observations.len(), interface.actions.len());
         let (most, mut test_steps, mut numbers) = (
             (TEST_NUMBERS / (sensed + acted + program.state.len())).clamp(2, TEST_STEPS),

@@ -118,6 +118,9 @@ pub trait Math:
         Self::select(mask, 1.0, 0.0)
     }
 
+    /// `array[index]`, where each lane has an array of its own. Every index must be in range.
+    fn entry(array: &[Self], index: Self) -> Self;
+
     /// The IEEE 754 bit pattern.
     fn to_bits(self) -> Self::Bits;
     /// The value with this IEEE 754 bit pattern.

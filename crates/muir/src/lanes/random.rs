@@ -33,6 +33,11 @@ impl Key {
         Self(self.words(Domain::Child, [index as u32, (index >> 32) as u32, 0]))
     }
 
+    /// The noise of one lane in an episode, for calling a task or a controller by hand.
+    pub fn noise(self, episode: u32) -> Noise<f32> {
+        Noise { key: self, episode, moment: 0 }
+    }
+
     /// The `index`-th stream of numbers to draw one at a time.
     pub fn rng(self, index: u64) -> Rng {
         Rng { key: self, index, blocks: 0, words: [0; 4], used: 4 }
@@ -160,6 +165,11 @@ impl Rng {
     pub fn normal(&mut self) -> f32 {
         normal::<f32>([self.word(), self.word(), 0, 0])[0]
     }
+
+    /// Standard Cauchy.
+    pub fn cauchy(&mut self) -> f32 {
+        cauchy::<f32>([self.word(), 0, 0, 0])[0]
+    }
 }
 
 /// The random numbers of one step, for the episode that each lane is in.
@@ -189,6 +199,13 @@ impl<L: Lanes> Noise<L> {
     #[inline(always)]
     pub fn normal(&self, draw: u32) -> [L; 4] {
         normal(self.words(draw))
+    }
+
+    /// Independent numbers for each agent.
+    #[inline(always)]
+    pub(crate) fn of_agent(mut self, agent: usize) -> Self {
+        self.key.0[3] ^= agent as u32;
+        self
     }
 
     /// A lane's episode, as the key of its set and its number. `key.rng(number)` is a stream for set-up

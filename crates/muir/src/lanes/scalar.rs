@@ -36,6 +36,11 @@ impl Math for f32 {
         if mask { yes.into() } else { no.into() }
     }
     #[inline(always)]
+    fn entry(array: &[Self], index: Self) -> Self {
+        array[index as usize]
+    }
+
+    #[inline(always)]
     fn to_bits(self) -> u32 {
         f32::to_bits(self)
     }

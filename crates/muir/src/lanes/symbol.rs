@@ -229,6 +229,23 @@ impl Math for Symbol {
     fn select(mask: Truth, yes: impl Into<Self>, no: impl Into<Self>) -> Self {
         Self::apply(Operator::Select, &[mask.0, yes.into().0, no.into().0])
     }
+    /// A binary search, in which stretches of equal entries fold away.
+    fn entry(array: &[Self], index: Self) -> Self {
+        fn search(array: &[Symbol], first: usize, index: Symbol) -> Symbol {
+            if let [only] = array {
+                return *only;
+            }
+            let (low, high) = array.split_at(array.len() / 2);
+            let middle = first + low.len();
+            Symbol::select(
+                index.lt(middle as f32),
+                search(low, first, index),
+                search(high, middle, index),
+            )
+        }
+        search(array, 0, index)
+    }
+
     fn to_bits(self) -> Word {
         Word(apply(Operator::Cast, Type::Word, &[self.0]))
     }
@@ -244,13 +261,26 @@ impl Math for Symbol {
     fn as_layer(weights: &[Self], bias: bool, inputs: &[Self], outputs: &mut [Self]) -> bool {
         let weights = weights.iter().take(outputs.len() * (usize::from(bias) + inputs.len()));
         let fixed: Option<Vec<u32>> = weights.map(|weight| constant(weight.0)).collect();
-        let Some(fixed) = fixed.filter(|_| !inputs.is_empty()) else { return false };
-        let layer =
-            push(Op::Layer(fixed, bias, inputs.iter().map(|input| input.0).collect()), Type::Float);
-        outputs
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, output)| *output = Self::of(Op::Node(layer, index)));
+        let Some(fixed) = fixed.filter(|fixed| !fixed.is_empty()) else { return false };
+        // Nodes and inputs whose weights are all zero are left out.
+        let first = usize::from(bias);
+        let rows = fixed.chunks(first + inputs.len()).enumerate();
+        let rows: Vec<_> = rows.filter(|(_, row)| row.iter().any(|&weight| weight != 0)).collect();
+        let is_read = |&input: &usize| rows.iter().any(|(_, row)| row[first + input] != 0);
+        let read: Vec<usize> = (0..inputs.len()).filter(is_read).collect();
+        if read.is_empty() {
+            return false;
+        }
+        let columns = || (0..first).chain(read.iter().map(|input| first + input));
+        let kept = rows.iter().flat_map(|(_, row)| columns().map(|column| row[column])).collect();
+        let layer = push(
+            Op::Layer(kept, bias, read.iter().map(|&input| inputs[input].0).collect()),
+            Type::Float,
+        );
+        outputs.fill(Self::splat(0.0));
+        for (index, &(node, _)) in rows.iter().enumerate() {
+            outputs[node] = Self::of(Op::Node(layer, index));
+        }
         true
     }
 }

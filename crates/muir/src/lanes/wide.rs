@@ -175,6 +175,11 @@ impl<S: Isa, const N: usize> Math for Wide<S, N> {
         Self(each!(i => other.0[i].max(self.0[i])))
     }
     #[inline(always)]
+    fn entry(array: &[Self], index: Self) -> Self {
+        Self::pick(array, index.to_index())
+    }
+
+    #[inline(always)]
     fn to_bits(self) -> Self::Bits {
         WideBits(each!(i => self.0[i].to_bits()))
     }

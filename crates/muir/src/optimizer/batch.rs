@@ -1,9 +1,11 @@
 //! One round's candidates and their results.
 
+use serde::{Deserialize, Serialize};
+
 use crate::lanes::Key;
 
 /// How one candidate did, over all its episodes.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     /// Mean fitness. By the time an optimiser sees it, anything not finite has become −∞.
     pub fitness: f64,
@@ -11,6 +13,8 @@ pub struct Score {
     pub success_rate: f64,
     /// Steps taken.
     pub steps: u64,
+    /// What has been taken off the fitness for the genome itself, such as for its size.
+    pub cost: f64,
 }
 
 /// How many numbers each candidate of a batch has.
@@ -76,6 +80,17 @@ impl Batch {
     /// A learner's genome at the end of its first episode; empty for other controllers.
     pub fn learned(&self, index: usize) -> &[f32] {
         row(&self.learned, self.shape.learned, index)
+    }
+
+    /// Replaces each genome with what it learned, unless it diverged.
+    pub(crate) fn inherit(&mut self) {
+        let width = self.shape.genes.max(1);
+        let genomes = self.genes.chunks_exact_mut(width).zip(self.learned.chunks_exact(width));
+        for ((genes, learned), score) in genomes.zip(&self.scores) {
+            if score.fitness.is_finite() {
+                genes.copy_from_slice(learned);
+            }
+        }
     }
 
     /// Every candidate's score.

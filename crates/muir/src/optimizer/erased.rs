@@ -18,7 +18,11 @@ pub struct AnyOptimizer {
 
 impl AnyOptimizer {
     /// Checks the settings, and that the search fits in memory.
-    pub fn new(mut settings: impl Optimizer, space: Space) -> Result<Self> {
+    pub fn new<O: Optimizer>(mut settings: O, space: Space) -> Result<Self> {
+        if space.inherits && !O::KEEPS_GENOMES {
+            let problem = "this method keeps no parents, so nothing can be inherited; use \"ga\", \"fcea\" or \"map-elites\"";
+            return Err(Error::setting("kind", problem));
+        }
         let population = settings.prepare(&space)?;
         let bytes = settings.bytes(&space, population as f64);
         if bytes > limits::SEARCH_BYTES {

@@ -63,6 +63,7 @@ impl MapElites {
 
 impl Optimizer for MapElites {
     type State = Archive;
+    const KEEPS_GENOMES: bool = true;
 
     fn prepare(&mut self, space: &Space) -> Result<usize> {
         space.require_reals()?;

@@ -7,13 +7,17 @@ pub mod cma_es;
 mod erased;
 pub mod fcea;
 pub mod genetic;
+pub mod gnarl;
+pub mod lifelong;
 pub mod map_elites;
 pub mod openai_es;
 pub mod plateau;
 pub mod random;
+mod rewiring;
 mod session;
 pub mod snes;
 mod space;
+pub mod structure;
 
 pub use batch::{Batch, Candidates, Part, Score, Shape};
 pub use erased::AnyOptimizer;
@@ -36,6 +40,9 @@ pub trait Optimizer: Settings {
 
     /// What a restart multiplies the population by, unless the user says otherwise.
     const RESTART_GROWTH: f64 = 1.0;
+
+    /// Whether `tell` takes parents from the batch's genes, so that they can pass on what they learned.
+    const KEEPS_GENOMES: bool = false;
 
     /// Checks the settings against the space, fills in those left unset, and gives the population.
     fn prepare(&mut self, space: &Space) -> Result<usize>;

@@ -9,9 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::rewiring::{Edit, Network};
 use super::{Batch, Candidates, Context, Optimizer, Round, Space, Told};
 use crate::error::{Error, Result};
 use crate::lanes::{Key, Math, vectorized};
+use crate::wiring::Wiring;
 use crate::{limits, settings};
 
 settings! {
@@ -35,6 +37,8 @@ settings! {
         crossover: f32 = 0.25, in 0.0..=1.0;
         /// Chance that each gene is mutated.
         mutation: f32 = 0.08, in 0.0..=1.0;
+        /// Where structure evolves, the chance that a child has a change of structure.
+        rewiring: f32 = 0.5, in 0.0..=1.0;
         /// The share of mutations that set the gene to zero.
         zeroing: f32 = 0.1, in 0.0..=1.0;
         /// The scale of the others, which are Cauchy distributed.
@@ -65,9 +69,38 @@ struct Plateau {
 }
 
 impl PlateauSearch {
+    /// Where structure evolves, only the links that exist mutate, and there is no crossover.
+    fn sample_networks(
+        &self,
+        wiring: Wiring,
+        parents: &[f32],
+        context: &Context,
+        mut candidates: Candidates,
+    ) {
+        for (index, genes) in candidates.genomes() {
+            let (mut network, rng) =
+                (Network { wiring, genes }, &mut context.key.rng(index as u64));
+            let Some(parent) = parents.chunks_exact(context.space.genes).nth(index) else {
+                network.begin(context.space, self.initial_range, rng);
+                continue;
+            };
+            network.genes.copy_from_slice(parent);
+            if rng.chance(self.rewiring) {
+                network.edit(Edit::draw(rng), self.step_size, rng);
+            }
+            network.nudge(self.max_size, |_| {
+                if rng.chance(self.mutation) { self.step_size * rng.cauchy() } else { 0.0 }
+            });
+        }
+    }
+
     fn settle(&self, plateaus: &mut Vec<Plateau>, space: &Space, batch: &Batch, index: usize) {
-        let (genes, fitness, descriptor) =
-            (batch.genes(index), batch.fitness(index), batch.descriptor(index));
+        let (genes, descriptor, score) =
+            (batch.genes(index), batch.descriptor(index), batch.scores()[index]);
+        // Until the task is done, a cost on size would fill the plateaus with sizes of one score.
+        let is_excused = score.cost > 0.0 && score.success_rate < 1.0;
+        let fitness =
+            if is_excused { f64::from((score.fitness + score.cost) as f32) } else { score.fitness };
         let place = plateaus.partition_point(|plateau| plateau.fitness > fitness);
         if place >= self.plateaus || !fitness.is_finite() {
             return;
@@ -128,6 +161,9 @@ impl Optimizer for PlateauSearch {
     }
 
     fn sample(&self, terraces: &Terraces, context: &Context, mut candidates: Candidates) {
+        if let Some(wiring) = context.space.wiring {
+            return self.sample_networks(wiring, &terraces.parents, context, candidates);
+        }
         if terraces.parents.is_empty() {
             return context.scatter(self.initial_range, candidates);
         }

@@ -3,6 +3,7 @@
 use super::{Candidates, Shape};
 use crate::error::{Error, Result};
 use crate::lanes::{Key, ln};
+use crate::wiring::Wiring;
 
 /// All that an optimiser may know about its problem.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,10 @@ pub struct Space {
     pub noisy: bool,
     /// Whether genomes change as they are scored; see [`super::Batch::learned`].
     pub learns: bool,
+    /// Whether an optimiser is told the genomes as they were after learning.
+    pub inherits: bool,
+    /// How the genes describe a network, if its structure can evolve.
+    pub wiring: Option<Wiring>,
     /// The ranges of the numbers that describe a behaviour.
     pub descriptor: Vec<[f32; 2]>,
     /// A genome to search around; otherwise the search is around zero.
@@ -56,6 +61,12 @@ impl Space {
             ));
         }
         self.require_genes()
+    }
+
+    /// Refuses a space that has no structure to evolve.
+    pub fn require_wiring(&self) -> Result<Wiring> {
+        let problem = "this method evolves structure; use it with controller.kind = \"topology\"";
+        self.wiring.ok_or_else(|| Error::setting("kind", problem))
     }
 
     /// Refuses a grid with these `cells` along the descriptor's axes, if it cannot be made.

@@ -60,6 +60,7 @@ impl Block<'_> {
         Ok(Outcomes {
             values: unload(rows.results, self.pairs.len()),
             metrics: simulator.spec().metrics.len(),
+            axes: simulator.spec().descriptor.len(),
             width: rows.results.len() / lanes,
             learned: unload(rows.learned, in_first_episode),
         })

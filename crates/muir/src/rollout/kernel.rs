@@ -15,6 +15,9 @@ pub(super) const RESULT_FIELDS: usize = 3;
 /// Steps between looks at the cancel flag.
 const CANCEL_INTERVAL: u32 = 256;
 
+/// A learner with a gene past this size has diverged.
+const DIVERGED: f32 = 1e18;
+
 /// A loaded block.
 pub(super) struct Job<'a> {
     pub simulator: &'a Simulator,
@@ -47,7 +50,9 @@ impl<'a, T> Rows<'a, T> {
         let observation = spec.agents * spec.interface.observations.len();
         let action = spec.agents * spec.interface.actions.len();
         let results = RESULT_FIELDS + spec.metrics.len() + spec.descriptor.len();
-        [1, 1, genes, learned, memory, observation, action, results, results]
+        let epochs = simulator.epoch.map_or(0, |epoch| spec.longest().div_ceil(epoch) as usize);
+        let totals = epochs * (1 + spec.tallies.len());
+        [1, 1, genes, learned, memory, observation, action, results + totals, results]
     }
 
     pub fn count(simulator: &Simulator) -> usize {
@@ -78,7 +83,7 @@ struct Clock<L: Lanes> {
     episode: L::Bits,
     step: u32,
     live: L::Mask,
-    testing: bool,
+    purpose: Purpose,
 }
 
 impl<L: Lanes> Clock<L> {
@@ -86,7 +91,7 @@ impl<L: Lanes> Clock<L> {
     fn tick(&self, call: Call) -> Tick<L> {
         let noise =
             Noise { key: self.key, episode: self.episode, moment: 4 * self.step + call as u32 };
-        Tick { step: self.step, live: self.live, testing: self.testing, noise }
+        Tick { step: self.step, live: self.live, purpose: self.purpose, noise }
     }
 }
 
@@ -114,7 +119,7 @@ pub(super) fn play<T: Task, L: Lanes>(
         episode,
         step: 0,
         live,
-        testing: job.episodes.purpose == Purpose::Test,
+        purpose: job.episodes.purpose,
     };
     let mut state = task.reset(&rows.genes[layout.genes..], &clock.tick(Call::Reset));
     let (mut fitness, mut watching) = (L::splat(0.0), watch(&state, &rows, None));
@@ -127,22 +132,38 @@ pub(super) fn play<T: Task, L: Lanes>(
         }
         task.observe(&mut state, &clock.tick(Call::Observe), rows.observation);
         for agent in 0..spec.agents {
-            controller.act(
-                &rows.genes[..layout.genes],
-                &mut rows.memory[agent * layout.memory..][..layout.memory],
-                &rows.observation[agent * sensed..][..sensed],
-                &mut rows.action[agent * acted..][..acted],
-            );
+            let genes = &rows.genes[..layout.genes];
+            let memory = &mut rows.memory[agent * layout.memory..][..layout.memory];
+            let action = &mut rows.action[agent * acted..][..acted];
+            controller.act(genes, memory, &rows.observation[agent * sensed..][..sensed], action);
+            if layout.learns {
+                controller.explore(
+                    genes,
+                    memory,
+                    &clock.tick(Call::Learn).noise.of_agent(2 * agent),
+                    action,
+                );
+            }
         }
         let step = task.step(&mut state, rows.action, &clock.tick(Call::Step));
         fitness = fitness + step.reward;
-        if layout.learns {
-            let noise = clock.tick(Call::Learn).noise;
-            let feedback = Feedback { reward: step.reward, done: step.done, noise };
-            for agent in 0..spec.agents {
-                let memory = &mut rows.memory[agent * layout.memory..][..layout.memory];
-                controller.learn(&mut rows.genes[..layout.genes], memory, &feedback);
-            }
+        for agent in 0..if layout.learns { spec.agents } else { 0 } {
+            let noise = clock.tick(Call::Learn).noise.of_agent(2 * agent + 1);
+            // Running out of steps says nothing of the future that a state has.
+            let done = step.done & clock.live & (clock.step + 1 < limit).into();
+            let memory = &mut rows.memory[agent * layout.memory..][..layout.memory];
+            controller.learn(
+                &mut rows.genes[..layout.genes],
+                memory,
+                &Feedback { reward: step.reward, done, noise },
+            );
+        }
+        if let Some(epoch) = simulator.epoch {
+            let width = 1 + spec.tallies.len();
+            let mut totals = vec![fitness; width];
+            task.tally(&state, &mut totals[1..]);
+            let first = rows.pending.len() + (clock.step / epoch) as usize * width;
+            latch(clock.live, &totals, &mut rows.results[first..]);
         }
         clock.step += 1;
         watching = watch(&state, &rows, Some(step.reward));
@@ -157,8 +178,12 @@ pub(super) fn play<T: Task, L: Lanes>(
             let mut verdict =
                 Verdict { steps, ending, done, fitness, success, metrics, descriptor };
             task.judge(&state, &mut verdict);
-            fields[0] = verdict.fitness;
-            fields[1] = L::indicator(verdict.success);
+            let mut is_sound: L::Mask = true.into();
+            for gene in &rows.genes[..rows.learned.len()] {
+                is_sound = is_sound & gene.abs().lt(DIVERGED);
+            }
+            fields[0] = L::select(is_sound, verdict.fitness, f32::NAN);
+            fields[1] = L::indicator(verdict.success & is_sound);
             fields[2] = L::splat(steps as f32);
             latch(ending, rows.pending, rows.results);
             latch(ending, rows.genes, rows.learned);

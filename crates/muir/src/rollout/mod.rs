@@ -47,6 +47,8 @@ pub struct Simulator {
     layout: Layout,
     instructions: InstructionSet,
     cancel: Arc<AtomicBool>,
+    /// The steps in an epoch, if running totals are kept for each.
+    epoch: Option<u32>,
 }
 
 impl Simulator {
@@ -60,7 +62,7 @@ impl Simulator {
             return Err(Error::setting("controller", problem));
         }
         let instructions = InstructionSet::selected()?;
-        Ok(Self { task, controller, layout, instructions, cancel: Arc::default() })
+        Ok(Self { task, controller, layout, instructions, cancel: Arc::default(), epoch: None })
     }
 
     /// The same, on other vector instructions.
@@ -73,6 +75,27 @@ impl Simulator {
     #[must_use]
     pub fn with_cancel(&self, cancel: Arc<AtomicBool>) -> Self {
         Self { cancel, ..self.clone() }
+    }
+
+    /// The same, with learning and exploration off.
+    #[must_use]
+    pub fn frozen(&self) -> Self {
+        Self { layout: Layout { learns: false, inherits: false, ..self.layout }, ..self.clone() }
+    }
+
+    /// The same, but its outcomes have [`Outcomes::totals`] for epochs of this many steps.
+    pub(crate) fn with_epochs(&self, steps: u32) -> Self {
+        Self { epoch: Some(steps), ..self.clone() }
+    }
+
+    /// Whether the controller learns and explores.
+    pub fn learns(&self) -> bool {
+        self.layout.learns
+    }
+
+    /// Whether episodes differ from each other, by the task's chance or by exploration.
+    pub fn is_random(&self) -> bool {
+        self.spec().random || self.learns()
     }
 
     pub(crate) fn cancel(&self) -> &Arc<AtomicBool> {
@@ -96,9 +119,18 @@ impl Simulator {
 
     /// What an optimiser may know about this problem.
     pub fn space(&self) -> Space {
-        let Layout { bits, learns, .. } = self.layout;
-        let (noisy, descriptor) = (self.spec().random, self.spec().descriptor.clone());
-        Space { genes: self.genes(), bits, noisy, learns, descriptor, start: None }
+        let Layout { bits, learns, inherits, wiring, .. } = self.layout;
+        let (noisy, descriptor) = (self.is_random(), self.spec().descriptor.clone());
+        Space {
+            genes: self.genes(),
+            bits,
+            noisy,
+            learns,
+            inherits,
+            wiring,
+            descriptor,
+            start: None,
+        }
     }
 
     /// The result of each episode of one genome.
@@ -134,7 +166,15 @@ impl Simulator {
             (0..count).map(move |i| Pair { genome: &genomes[i * genes..][..genes], episode })
         };
         let pairs: Vec<_> = (0..episodes.count).flat_map(of_episode).collect();
-        self.play_pairs(&pairs, episodes, wide, !self.layout.learns)
+        if !self.learns() {
+            return self.play_pairs(&pairs, episodes, wide, true);
+        }
+        let (learning, frozen) = pairs.split_at((episodes.count - episodes.frozen) * count);
+        let frozen = self.frozen().play_pairs(frozen, episodes, wide, false)?;
+        Ok(match learning {
+            [] => Outcomes { learned: genomes.to_vec(), ..frozen },
+            _ => self.play_pairs(learning, episodes, wide, false)?.join(frozen),
+        })
     }
 
     /// Plays the stragglers of several calls of `play_all` again from the start, packed together.
@@ -192,7 +232,15 @@ impl Simulator {
         let begun =
             parts.iter_mut().map(|(part, outcomes)| (&*part.genes, part.scores.len(), outcomes));
         self.finish(&mut Vec::from_iter(begun), episodes)?;
-        parts.iter_mut().for_each(|(part, outcomes)| outcomes.sum_into(part));
+        for (part, outcomes) in parts {
+            outcomes.sum_into(part);
+            for (score, genome) in
+                part.scores.iter_mut().zip(part.genes.chunks(self.genes().max(1)))
+            {
+                score.cost = self.controller.cost(&genome[..self.layout.genes]);
+                score.fitness -= score.cost;
+            }
+        }
         Ok(())
     }
 }

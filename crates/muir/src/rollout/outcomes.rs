@@ -6,9 +6,10 @@ use crate::optimizer::{Part, Score};
 /// The results of episodes, one after another.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcomes {
-    /// Per episode: fitness, success, steps, the metrics, the descriptor.
+    /// Per episode: fitness, success, steps, the metrics, the descriptor, any running totals.
     pub(super) values: Vec<f32>,
     pub(super) metrics: usize,
+    pub(super) axes: usize,
     pub(super) width: usize,
     /// For a controller that learns, each genome at the end of its first episode.
     pub(super) learned: Vec<f32>,
@@ -41,7 +42,12 @@ impl Outcomes {
 
     /// Its behaviour.
     pub fn descriptor(&self, episode: usize) -> &[f32] {
-        &self.row(episode)[RESULT_FIELDS + self.metrics..]
+        &self.row(episode)[RESULT_FIELDS + self.metrics..][..self.axes]
+    }
+
+    /// For each epoch that it reached, its reward and the task's tallies up to that epoch's end.
+    pub(crate) fn totals(&self, episode: usize) -> &[f32] {
+        &self.row(episode)[RESULT_FIELDS + self.metrics + self.axes..]
     }
 
     /// The mean result of these episodes.

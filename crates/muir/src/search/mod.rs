@@ -12,7 +12,7 @@ pub use rules::{EpisodeSettings, Rules, StopReason, StopSettings};
 
 use crate::error::{Error, Result};
 use crate::evaluator::{Episodes, Evaluator, Purpose, variation_key};
-use crate::optimizer::{AnyOptimizer, Batch, Candidates, RestartSettings, Score, Session};
+use crate::optimizer::{AnyOptimizer, Batch, Candidates, RestartSettings, Session};
 
 /// A challenger that reached the target in training is validated this many times sooner.
 const PROMISING: f64 = 10.0;
@@ -104,7 +104,10 @@ impl Search {
         }
         let champion = progress.champion.clone().ok_or_else(|| match reason {
             StopReason::Interrupted => Error::Interrupted,
-            _ => Error::Failed("the search ended with no candidate of finite fitness".into()),
+            _ => Error::Failed(format!(
+                "the search ended with no candidate of finite fitness{}",
+                self.hint()
+            )),
         })?;
         let partial_row = progress.partial_row(self.session.restarts());
         progress.curve.finish(partial_row.clone(), champion.validation_fitness);
@@ -137,6 +140,15 @@ impl Search {
     /// Whether a training score is not enough to make a champion.
     fn is_validated(&self) -> bool {
         self.session.space().noisy || self.rules.trial
+    }
+
+    /// What may lie behind scores that are not finite.
+    fn hint(&self) -> &'static str {
+        if self.session.space().learns {
+            "; the learning diverged, so lower controller.rate"
+        } else {
+            ""
+        }
     }
 
     fn begins_with_start(&self) -> bool {
@@ -173,6 +185,9 @@ impl Search {
         self.evaluate(evaluator, usize::MAX)?;
         let validated = self.is_validated();
         self.progress.count(&mut self.batch, &self.rules, validated);
+        if self.session.space().inherits {
+            self.batch.inherit();
+        }
         self.progress.closing = self.session.tell(&self.batch);
         Ok(())
     }
@@ -183,7 +198,13 @@ impl Search {
             self.validate(evaluator, &mut progress)?;
             self.progress = progress;
         }
-        self.progress.close_generation(self.session.restarts())
+        let hint = self.hint();
+        self.progress.close_generation(self.session.restarts()).ok_or_else(|| {
+            let generation = self.progress.generations + 1;
+            Error::Failed(format!(
+                "no candidate of generation {generation} had a finite fitness{hint}"
+            ))
+        })
     }
 
     /// Noisy tasks are validated at ever longer intervals, which keeps the cost a small share of
@@ -215,13 +236,15 @@ impl Search {
         for (genes, fitness) in best.into_iter().chain(centre) {
             let score =
                 |episodes| self.score(evaluator, &genes, episodes).map(|batch| batch.scores()[0]);
-            let Score { fitness: validation_fitness, success_rate, steps } =
-                score(self.rules.episodes_for(Purpose::Validation))?;
-            progress.validation_steps += steps;
-            let solved = self.rules.solved.by(validation_fitness, success_rate);
+            let validation = score(self.rules.episodes_for(Purpose::Validation))?;
+            progress.validation_steps += validation.steps;
+            let (validation_fitness, solved) =
+                (validation.fitness, self.rules.is_solved_by(&validation));
             if progress.would_be_champion(validation_fitness, solved) {
                 let fitness =
                     fitness.map_or_else(|| score(self.training()).map(|s| s.fitness), Ok)?;
+                // A file cannot hold a score that is not finite.
+                let fitness = if fitness.is_finite() { fitness } else { validation_fitness };
                 let evaluations = progress.evaluations;
                 progress.crown(Best { genes, fitness, validation_fitness, solved, evaluations });
             }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Curve, Row, Rules};
-use crate::error::{Error, Result};
+
 use crate::optimizer::Batch;
 
 /// A genome and its scores.
@@ -73,7 +73,7 @@ impl Progress {
             if score.fitness.is_finite() {
                 self.tally.finite += 1;
                 self.tally.sum += score.fitness;
-                let rank = (rules.solved.by(score.fitness, score.success_rate), score.fitness);
+                let rank = (rules.is_solved_by(score), score.fitness);
                 if leader.is_none_or(|(_, best)| rank > best) {
                     leader = Some((index, rank));
                 }
@@ -109,14 +109,12 @@ impl Progress {
         fitness.is_finite() && self.champion.as_ref().is_none_or(beats)
     }
 
-    pub(super) fn close_generation(&mut self, restarts: u64) -> Result<Row> {
-        let row = self.partial_row(restarts).filter(|row| row.best.is_some()).ok_or_else(|| {
-            let generation = self.generations + 1;
-            Error::Failed(format!("no candidate of generation {generation} had a finite fitness"))
-        })?;
+    /// Gives no row if no candidate had a finite fitness.
+    pub(super) fn close_generation(&mut self, restarts: u64) -> Option<Row> {
+        let row = self.partial_row(restarts).filter(|row| row.best.is_some())?;
         (self.generations, self.tally, self.closing) = (row.generation, Tally::default(), false);
         self.curve.push(row.clone());
-        Ok(row)
+        Some(row)
     }
 
     /// The present generation so far, if it has begun.

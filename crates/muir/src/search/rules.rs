@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Progress;
 use crate::evaluator::{Episodes, Purpose};
+use crate::optimizer::Score;
 use crate::settings::Limit;
 use crate::task::Solved;
 use crate::{limits, settings};
@@ -40,6 +41,11 @@ settings! {
         validation: Option<usize> = None, in 1..=limits::EPISODES;
         /// For the score that is reported. Unset: 100 where episodes are random, or else 1.
         test: Option<usize> = None, in 1..=limits::EPISODES;
+        /// The share of training and validation episodes, rounded down, in which a controller that learns
+        /// has learning and exploration off. They keep its champion fit for export.
+        frozen: f64 = 0.5, in 0.0..=1.0;
+        /// Whether a controller that learns takes its test with learning and exploration off.
+        frozen_test: bool = false;
         /// Validate each time the evaluations have grown by this share.
         validation_spacing: f64 = 0.1, in 0.0..=10.0;
     }
@@ -119,7 +125,12 @@ impl Rules {
             Purpose::Validation => self.episodes.validation.unwrap_or(1),
             Purpose::Test => self.episodes.test.unwrap_or(1),
         };
-        Episodes { seed: self.seed, purpose, count }
+        let share = if purpose == Purpose::Test { 0.0 } else { self.episodes.frozen };
+        Episodes { seed: self.seed, purpose, count, frozen: (share * count as f64) as usize }
+    }
+
+    pub(super) fn is_solved_by(&self, score: &Score) -> bool {
+        self.solved.by(score.fitness + score.cost, score.success_rate)
     }
 
     pub(super) fn reaches_target(&self, fitness: f64, solved: bool) -> bool {

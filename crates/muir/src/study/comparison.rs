@@ -118,6 +118,21 @@ impl Contender {
         }
     }
 
+    /// For each epoch from 1, the mean of a learner's series between the ends of its 95% interval.
+    pub(super) fn by_epoch(&self, name: &str) -> Vec<(f64, [f64; 3])> {
+        let series = Vec::from_iter(
+            self.runs.iter().filter_map(|run| run.test_life.as_ref()?.series.get(name)),
+        );
+        let point = |epoch: usize| {
+            let values =
+                Vec::from_iter(series.iter().filter_map(|series| series.get(epoch).copied()));
+            let middle = (!values.is_empty()).then(|| mean(&values))?;
+            let [low, high] = mean_interval(&values).unwrap_or([middle; 2]);
+            Some(((epoch + 1) as f64, [low, middle, high]))
+        };
+        (0..).map_while(point).collect()
+    }
+
     /// What each run had spent when it solved the task.
     pub(super) fn costs(&self, in_steps: bool) -> Vec<f64> {
         let cost = |run: &Summary| if in_steps { run.solved_steps } else { run.solved_evaluations };

@@ -1,5 +1,7 @@
 //! A study's charts, and the page that shows them.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 
 use super::chart::{Axis, Chart, Series};
@@ -9,7 +11,7 @@ use super::{Comparison, Contender};
 use crate::error::Result;
 use crate::files;
 use crate::report::render;
-use crate::run::folder::Folder;
+use crate::run::folder::{Folder, file_name};
 use crate::search::StopReason;
 
 /// Budgets at which each line is drawn.
@@ -27,9 +29,9 @@ struct Page<'a> {
 }
 
 struct Figure {
-    title: &'static str,
+    title: String,
     caption: &'static str,
-    file: &'static str,
+    file: String,
     svg: String,
 }
 
@@ -39,17 +41,40 @@ impl Comparison {
         let budget = self.budget_axis();
         let mut figures = Vec::new();
         let mut add =
-            |[title, caption, file]: [&'static str; 3], label: &str, y: Axis, series: &[Series]| {
-                let svg = render(&Chart::new(title, [self.unit(), label], [budget, y], series))?;
+            |[title, file]: [&str; 2], caption, labels: [&str; 2], axes, series: &[Series]| {
+                let svg = render(&Chart::new(title, labels, axes, series))?;
                 files::replace(&folder.prepare(&format!("charts/{file}.svg"))?, &svg)?;
                 let rows = series.iter().flat_map(|line| {
                     line.points.iter().map(|&(x, y)| (cell(line.label), x as u64, y))
                 });
-                let heading = format!("experiment,{},low,value,high", self.unit());
+                let heading = format!("experiment,{},low,value,high", labels[0]);
                 write_csv(&folder.join(&format!("charts/{file}.csv")), &heading, rows)?;
-                figures.push(Figure { title, caption, file, svg });
+                figures.push(Figure { title: title.into(), caption, file: file.into(), svg });
                 Ok::<_, crate::Error>(())
             };
+
+        let lives = self.experiments.iter().filter_map(|one| one.runs.first()?.test_life.as_ref());
+        for name in BTreeSet::from_iter(lives.flat_map(|life| life.series.keys())) {
+            let lines = Vec::from_iter(
+                self.experiments
+                    .iter()
+                    .map(|one| Series { label: &one.name, points: one.by_epoch(name) }),
+            );
+            let points = lines.iter().flat_map(|line| &line.points);
+            let axes = [
+                Axis::around(points.clone().map(|point| point.0)),
+                Axis::around(points.flat_map(|point| point.1).chain([0.0])),
+            ];
+            let file = format!("life-{}", file_name(name).trim_matches('-').replace("--", "-"));
+            let caption = "The champions' mean on fresh episodes, with its 95% interval over the seeds shaded.";
+            add(
+                [&format!("Through life: {name}"), &file],
+                caption,
+                ["epoch", &format!("{name} per epoch")],
+                axes,
+                &lines,
+            )?;
+        }
 
         let curves = self.series(budget, |one, spent| {
             let so_far = |curve: &Vec<(u64, u64, f64)>| {
@@ -68,7 +93,13 @@ impl Comparison {
             Axis::around(curves.iter().flat_map(|line| &line.points).flat_map(|point| point.1));
         let caption =
             "The median of the champions so far, with the middle half of the runs shaded.";
-        add(["Learning curves", caption, "curves"], &self.fitness, range, &curves)?;
+        add(
+            ["Learning curves", "curves"],
+            caption,
+            [self.unit(), &self.fitness],
+            [budget, range],
+            &curves,
+        )?;
 
         if self.experiments.iter().any(|one| one.solved > 0) {
             let successes = self.series(budget, |one, spent| {
@@ -80,9 +111,10 @@ impl Comparison {
             let caption =
                 "The share of runs that had solved the task, with its 95% interval shaded.";
             add(
-                ["Success over budget", caption, "success"],
-                "runs solved (%)",
-                Axis::around([0.0, 100.0].into_iter()),
+                ["Success over budget", "success"],
+                caption,
+                [self.unit(), "runs solved (%)"],
+                [budget, Axis::around([0.0, 100.0].into_iter())],
                 &successes,
             )?;
         }

@@ -5,6 +5,7 @@
 pub mod ant;
 pub mod arena;
 pub mod classic;
+pub mod fit;
 mod scalar;
 pub mod scene;
 mod spec;
@@ -13,6 +14,7 @@ pub use scalar::{Scalar, ScalarTask};
 pub use spec::{Solved, Spec};
 
 use crate::error::Result;
+use crate::evaluator::Purpose;
 use crate::lanes::{Lanes, Noise};
 use crate::settings::{Inputs, Settings};
 use scene::{Frame, Pose, Scene};
@@ -51,6 +53,10 @@ pub trait Task: Send + Sync + 'static {
     #[inline(always)]
     fn judge<L: Lanes>(&self, _state: &Self::State<L>, _verdict: &mut Verdict<L>) {}
 
+    /// Writes the [`Spec::tallies`] so far.
+    #[inline(always)]
+    fn tally<L: Lanes>(&self, _state: &Self::State<L>, _totals: &mut [L]) {}
+
     /// Where each body is, in the order of [`Scene::actors`]. The agents' own bodies come first.
     fn poses(&self, _state: &Self::State<f32>) -> Vec<Pose> {
         Vec::new()
@@ -72,8 +78,8 @@ pub struct Tick<L: Lanes> {
     pub step: u32,
     /// The lanes whose episode is still going.
     pub live: L::Mask,
-    /// Whether these are test episodes, which nothing is chosen by.
-    pub testing: bool,
+    /// Why the episodes are played.
+    pub purpose: Purpose,
     /// Random numbers for this call alone.
     pub noise: Noise<L>,
 }

@@ -50,6 +50,8 @@ pub struct Frame {
 /// A picture of an episode.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Scene {
+    /// What it shows, if it is no replay.
+    pub title: Option<&'static str>,
     /// The corner of the view with the smallest coordinates.
     pub min: Point,
     /// The opposite corner.

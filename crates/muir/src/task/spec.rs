@@ -26,6 +26,8 @@ pub struct Spec {
     pub body_genes: usize,
     /// The names of other things that an episode measures.
     pub metrics: Vec<String>,
+    /// The names of running totals, such as collisions, that are shown for each epoch of a learner's life.
+    pub tallies: Vec<String>,
     /// The ranges of the numbers that describe a behaviour, for methods that keep diversity.
     pub descriptor: Vec<[f32; 2]>,
     /// The sections of an experiment that suit this task, for what the user leaves out.
@@ -46,9 +48,17 @@ impl Spec {
             fitness: "total reward".into(),
             body_genes: 0,
             metrics: Vec::new(),
+            tallies: Vec::new(),
             descriptor: Vec::new(),
             defaults: Table::new(),
         }
+    }
+}
+
+impl Spec {
+    /// The most steps in an episode of any purpose.
+    pub(crate) fn longest(&self) -> u32 {
+        self.steps.max(self.trial_steps.unwrap_or(0))
     }
 }
 

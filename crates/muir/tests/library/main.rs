@@ -3,9 +3,11 @@
 mod ant;
 mod experiment;
 mod extension;
+mod learning;
 mod networks;
 mod optimizers;
 mod search;
+mod structure;
 
 use muir::lanes::Key;
 use muir::optimizer::{Batch, Candidates};
@@ -13,7 +15,7 @@ use muir::rollout::Simulator;
 use muir::{Episodes, Evaluator, Purpose};
 
 fn episodes(count: usize) -> Episodes {
-    Episodes { seed: 5, purpose: Purpose::Training(0), count }
+    Episodes { seed: 5, purpose: Purpose::Training(0), count, frozen: 0 }
 }
 
 /// Scores `count` genomes of normal genes with this spread.

@@ -4,10 +4,12 @@ use muir::optimizer::{AnyOptimizer, Batch, RestartSettings, Session, Space};
 use muir::settings::Table;
 use muir::{Experiment, Registry, lanes::Key};
 
+/// Those that search plain numbers.
 fn kinds() -> Vec<String> {
     let registry = Registry::default();
     let [.., (_, optimizers)] = registry.kinds();
-    optimizers.iter().map(|kind| kind.name.clone()).collect()
+    let names = optimizers.iter().map(|kind| kind.name.clone());
+    names.filter(|name| !["structure", "gnarl", "none"].contains(&name.as_str())).collect()
 }
 
 /// Those that accept noisy scores.

@@ -18,7 +18,7 @@ impl<F: Fn(&[f32], Episodes) -> Result<f64> + Sync> Evaluator for Function<F> {
         for mut part in batch.parts(37) {
             sample(part.candidates());
             for (score, genes) in part.scores.iter_mut().zip(part.genes.chunks(part.shape.genes)) {
-                *score = Score { fitness: self.0(genes, episodes)?, success_rate: 0.0, steps: 2 };
+                *score = Score { fitness: self.0(genes, episodes)?, steps: 2, ..Score::default() };
             }
         }
         Ok(())
@@ -140,7 +140,8 @@ fn training_validation_and_test_episodes_all_differ() {
     let purposes = [Purpose::Training(0), Purpose::Training(1), Purpose::Validation, Purpose::Test];
     let mut words: Vec<u32> = (0..2)
         .flat_map(|seed| {
-            purposes.map(|purpose| Episodes { seed, purpose, count: 1 }.key().rng(0).word())
+            purposes
+                .map(|purpose| Episodes { seed, purpose, count: 1, frozen: 0 }.key().rng(0).word())
         })
         .collect();
     words.sort_unstable();

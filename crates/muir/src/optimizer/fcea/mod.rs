@@ -180,6 +180,7 @@ impl Individual {
 
 impl Optimizer for Fcea {
     type State = FceaState;
+    const KEEPS_GENOMES: bool = true;
 
     fn prepare(&mut self, space: &Space) -> Result<usize> {
         space.require_reals()?;

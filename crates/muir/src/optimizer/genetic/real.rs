@@ -44,6 +44,7 @@ impl RealGa {
 
 impl Optimizer for RealGa {
     type State = Parents;
+    const KEEPS_GENOMES: bool = true;
 
     fn prepare(&mut self, space: &Space) -> Result<usize> {
         space.require_reals()?;

@@ -6,6 +6,7 @@ use super::geometry::{World, distance, pack};
 use super::layout::Layout;
 use super::variation::Variation;
 use super::{Arena, scene};
+use crate::evaluator::Purpose;
 use crate::interface::Action;
 use crate::lanes::{Bits, Key, Lanes, sin_cos};
 use crate::task::scene::{Frame, Pose, Scene};
@@ -25,6 +26,8 @@ pub struct Episode<L: Lanes> {
     pub(super) variation: Variation<L>,
     pub(super) position: [L; 2],
     pub(super) heading: L,
+    /// Whether the change in mid-life has come.
+    pub(super) is_changed: bool,
     /// As shares of the top speed.
     pub(super) wheels: [L; 2],
     /// Each mover's direction.
@@ -149,6 +152,7 @@ impl Task for Arena {
             fitness: "fitness".into(),
             body_genes: if settings.evolve_sensor { 6 } else { 0 },
             metrics: metrics.into_iter().map(Into::into).collect(),
+            tallies: vec!["collisions".into(), "path length (m)".into()],
             descriptor: vec![[room.min[0], room.max[0]], [room.min[1], room.max[1]]],
             ..Spec::new(self.observations(), wheels.into(), settings.steps)
         }
@@ -157,7 +161,8 @@ impl Task for Arena {
     #[inline(always)]
     fn reset<L: Lanes>(&self, body: &[L], tick: &Tick<L>) -> Episode<L> {
         let (settings, zero) = (&self.settings, L::splat(0.0));
-        let is_fixed = settings.layout > 0 && !(settings.test_unseen && tick.testing);
+        let is_fixed =
+            settings.layout > 0 && !(settings.test_unseen && tick.purpose == Purpose::Test);
         let names: Vec<_> = (0..L::LEN)
             .map(|lane| {
                 if is_fixed {
@@ -195,6 +200,7 @@ impl Task for Arena {
             variation: self.ranges.draw(self.robot.sensors.len(), &tick.noise),
             position,
             heading: each(&layouts, |layout| layout.start[2]),
+            is_changed: false,
             wheels: [zero; 2],
             courses,
             collided: false.into(),
@@ -241,6 +247,7 @@ impl Task for Arena {
             [(action[0] * per_speed).clamp(-1.0, 1.0), (action[1] * per_speed).clamp(-1.0, 1.0)];
         let was_touching = state.collided;
         self.drive(state, commands, &tick.noise);
+        state.is_changed = tick.step + 1 >= settings.change_at.unwrap_or(settings.steps / 2);
         let ([left, right], collision, goals) =
             (state.wheels, L::indicator(state.collided & !was_touching), self.collect(state));
 
@@ -276,6 +283,7 @@ impl Task for Arena {
             (left + right).mul_add(0.5, -(left - right).abs()).max(0.0),
         );
         let mut reward = progress.mul_add(terms.progress, collision * terms.collisions);
+        reward = L::select(state.collided, reward + terms.contact, reward);
         reward = goals.mul_add(
             terms.goals,
             rooms.mul_add(terms.rooms, covered.mul_add(terms.coverage, reward)),
@@ -336,6 +344,11 @@ impl Task for Arena {
             .zip(always.into_iter().chain(more))
             .for_each(|(metric, value)| *metric = value);
         verdict.descriptor.copy_from_slice(&state.position);
+    }
+
+    #[inline(always)]
+    fn tally<L: Lanes>(&self, state: &Episode<L>, totals: &mut [L]) {
+        totals.copy_from_slice(&[state.tally.collisions, state.path]);
     }
 
     fn poses(&self, state: &Episode<f32>) -> Vec<Pose> {

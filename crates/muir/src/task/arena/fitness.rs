@@ -20,6 +20,8 @@ settings! {
         rooms: f32 = 0.0, in -MOST..=MOST;
         /// Collisions. One lasts until the robot is free again.
         collisions: f32 = 0.0, in -MOST..=MOST;
+        /// Steps in contact with anything.
+        contact: f32 = 0.0, in -MOST..=MOST;
         /// The mean of the nearest sensed distance, as a share of that sensor's range.
         clearance: f32 = 0.0, in -MOST..=MOST;
         /// One less the oscillation: 1 for a steady turn, 0 for full left and full right by turns.
@@ -44,6 +46,8 @@ choice! {
         PaperAvoid = "paper-avoid",
         /// The paper's switching: 200 a goal, and 0 after a touch or a deadlock.
         PaperGoals = "paper-goals",
+        /// The paper's reward for learning: 1 at a goal, and −1 for a step in contact.
+        PaperReward = "paper-reward",
         /// Floreano and Mondada's avoidance.
         FloreanoMondada = "floreano-mondada",
         /// Get to the goal safely, soon and smoothly.
@@ -64,6 +68,7 @@ impl Fitness {
                 Terms { progress: 1.0, collisions: -10.0, never_negative: true, ..none }
             }
             Self::PaperGoals => Terms { goals: 200.0, zero_on_failure: true, ..none },
+            Self::PaperReward => Terms { goals: 1.0, contact: -1.0, ..none },
             Self::FloreanoMondada => Terms { floreano_mondada: 1.0, ..none },
             Self::Reach => Terms {
                 success: 1.0,

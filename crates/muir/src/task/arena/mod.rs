@@ -22,7 +22,7 @@ mod variation;
 pub use fitness::{Fitness, Terms};
 pub use robot::{RangeSensors, RobotFile};
 pub use room::ArenaFile;
-pub use variation::Ranges;
+pub use variation::{Change, Ranges};
 
 use super::TaskSettings;
 use crate::error::{Error, Result};
@@ -112,6 +112,10 @@ settings! {
         ranges: Table = Table::new();
         /// Range sensors that never get an echo, counted from 0.
         dead_sensors: Vec<usize> = Vec::new();
+        /// The step from which `change` holds. Unset: half the step limit.
+        change_at: Option<u32> = None, in 1..=limits::STEPS;
+        /// What goes wrong with the robot in mid-life, by the names of the changes.
+        change: Table = Table::new();
         /// Seconds between two decisions. Unset: the robot's.
         control_period: Option<f32> = None, in 0.001..=10.0;
         /// The step limit.
@@ -140,6 +144,7 @@ pub struct Arena {
     planner: Planner,
     terms: Terms,
     ranges: Ranges,
+    change: Change,
     period: f32,
     /// Moves in a step. None is longer than the mover's radius, so nothing jumps a wall.
     moves: u32,
@@ -158,6 +163,7 @@ impl TaskSettings for ArenaSettings {
         if let Some(key) = ranges.reversed() {
             return Err(Error::setting(key, "the low end comes first").within("ranges"));
         }
+        let change = Change::from_table(&self.change).map_err(|error| error.within("change"))?;
         let robot = Robot::read(inputs, &mut self.robot)?;
         let mut room = match &mut self.map {
             Some(path) => Room::read(inputs, path, self.map_width)?,
@@ -210,6 +216,16 @@ impl TaskSettings for ArenaSettings {
                 "the robot has no such range sensor",
             ),
             (
+                "change.dead_sensors",
+                change.dead_sensors.iter().any(|&index| index >= robot.sensors.len()),
+                "the robot has no such range sensor",
+            ),
+            (
+                "change_at",
+                self.change_at.is_some_and(|step| step >= self.steps),
+                "the change never comes; give a step before the step limit",
+            ),
+            (
                 "goal_sensor",
                 self.goal_sensor != GoalSensor::None && !has_goals,
                 "there is no goal to sense",
@@ -237,6 +253,7 @@ impl TaskSettings for ArenaSettings {
             planner,
             terms,
             ranges,
+            change,
             period,
             moves: moves as u32,
             has_goals,

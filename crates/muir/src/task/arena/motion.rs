@@ -27,7 +27,10 @@ impl Arena {
                 *slip = *slip * error.mul_add(state.variation.noise * spread, 1.0).clamp(0.0, 2.0);
             }
         }
-        let commands = state.variation.delay(commands);
+        let mut commands = state.variation.delay(commands);
+        if state.is_changed {
+            commands = [commands[0] * self.change.motors[0], commands[1] * self.change.motors[1]];
+        }
         let dt = self.period / self.moves as f32;
         let (stride, follow) = (
             self.robot.top_speed() * dt,

@@ -132,8 +132,11 @@ impl Arena {
             state.nearest = state.nearest.min(gap * (1.0 / range));
             state.strongest = state.strongest.max((value - far) * (1.0 / (near - far)));
 
-            let (scale, is_alive) =
-                (state.variation.noise * scale, !self.settings.dead_sensors.contains(&index));
+            let has_died = state.is_changed && self.change.dead_sensors.contains(&index);
+            let (scale, is_alive) = (
+                state.variation.noise * scale,
+                !has_died && !self.settings.dead_sensors.contains(&index),
+            );
             let echoes = gap.lt(range)
                 & gap.ge(model.min_range)
                 & chances[index % 4].ge(scale * model.dropout)

@@ -27,7 +27,7 @@ fn tick(episode: u32, step: u32) -> Tick<f32> {
     Tick {
         step,
         live: true,
-        testing: false,
+        purpose: crate::Purpose::Validation,
         noise: Noise { key: Key::new(3), episode, moment: step },
     }
 }
@@ -270,7 +270,8 @@ fn a_reused_world_equals_a_fresh_one_in_every_lane() {
         let network = MlpSettings::default().build(&task.spec().interface, &mut ()).unwrap();
         Simulator::new(task, AnyController::new(network)).unwrap()
     };
-    let (reused, episodes) = (simulator(), Episodes { seed: 1, purpose: Purpose::Test, count: 70 });
+    let (reused, episodes) =
+        (simulator(), Episodes { seed: 1, purpose: Purpose::Test, count: 70, frozen: 0 });
     let mut genome = vec![0.0; reused.genes()];
     Key::new(8).fill_normal(0, &mut genome);
     reused.play(&vec![1.0; genome.len()], episodes).unwrap();

@@ -27,6 +27,16 @@ settings! {
     }
 }
 
+settings! {
+    /// What goes wrong with the robot at the step `change_at`. Nothing tells the controller.
+    pub struct Change {
+        /// Multiplies the commands of the left and the right motor. A negative number reverses one.
+        motors: [f32; 2] = [1.0, 1.0], in -1.0..=1.0;
+        /// Range sensors that get no echo from then on, counted from 0.
+        dead_sensors: Vec<usize> = Vec::new();
+    }
+}
+
 /// One episode's draws.
 pub struct Variation<L> {
     /// What each wheel's speed is multiplied by.

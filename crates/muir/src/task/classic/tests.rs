@@ -9,7 +9,12 @@ use crate::lanes::{Key, Noise};
 use crate::task::{Solved, Task, Tick, Verdict};
 
 fn tick(episode: u32, step: u32) -> Tick<f32> {
-    Tick { step, live: true, testing: false, noise: Noise { key: Key::new(0), episode, moment: 0 } }
+    Tick {
+        step,
+        live: true,
+        purpose: crate::Purpose::Validation,
+        noise: Noise { key: Key::new(0), episode, moment: 0 },
+    }
 }
 
 /// What Gymnasium did; `benches/record_oracles.py` writes it.
