@@ -33,6 +33,7 @@ pub mod lanes;
 pub mod limits;
 pub mod optimizer;
 mod outcome;
+mod pitch;
 mod policy;
 pub mod presets;
 mod report;

@@ -66,6 +66,7 @@ pub struct Outcome {
     pub test: Results,
     pub(crate) evaluation: Evaluation,
     pub(crate) setup: Setup,
+    pub(crate) milestones: Vec<(u64, Vec<f32>)>,
 }
 
 impl Outcome {
@@ -104,6 +105,7 @@ impl Outcome {
             summary,
             champion,
             curve: progress.curve,
+            milestones: progress.milestones,
             test,
             evaluation,
             setup: setup.clone(),

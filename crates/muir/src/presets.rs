@@ -25,11 +25,11 @@ pub const PRESETS: &[Preset] = presets!["presets":
     "mountain-car",
     "double-pole",
     "double-pole-blind",
-    "double-pole-damping", "avoid-4", "avoid-10", "avoid-modules", "approach", "switch", "moving-obstacles", "avoid-rl", "avoid-erl", "switch-rl", "navigate", "navigate-robust", "roam", "maze-medium", "maze-hard", "xor", "parity"
+    "double-pole-damping", "avoid-4", "avoid-10", "avoid-modules", "approach", "switch", "moving-obstacles", "avoid-rl", "avoid-erl", "switch-rl", "navigate", "navigate-robust", "roam", "maze-medium", "maze-hard", "football", "football-fcea", "football-duel", "soccer", "soccer-11", "xor", "parity"
 ];
 
 /// Every built-in study.
-pub const STUDIES: &[Preset] = presets!["studies": "fcea-table-2", "fcea-ablation", "double-pole-table", "switching-fig-5", "switching-fig-7", "switching-fig-9", "switching-rates"];
+pub const STUDIES: &[Preset] = presets!["studies": "fcea-table-2", "fcea-ablation", "double-pole-table", "switching-fig-5", "switching-fig-7", "switching-fig-9", "switching-rates", "soccer-ablation"];
 
 /// Every built-in robot.
 pub const ROBOTS: &[Preset] = presets!["robots": "khepera", "e-puck", "sonar-3", "ring-12"];

@@ -21,7 +21,7 @@ use crate::text::{counted, grouped, rounded};
 
 /// The replay stops at this many steps, or sooner if it would hold more than this many numbers.
 const MOST_STEPS: usize = 6_000;
-const MOST_NUMBERS: usize = 400_000;
+const MOST_NUMBERS: usize = 500_000;
 /// A larger network is drawn with its strongest links only.
 const MOST_LINKS: usize = 1_500;
 
@@ -40,6 +40,7 @@ const SCRIPT: &str = concat!(
         "network.js",
         "curve.js",
         "life.js",
+        "football.js",
         "player.js"
     ),
 );
@@ -70,6 +71,9 @@ struct Data<'a> {
     interface: &'a Interface,
     curve: Vec<&'a Row>,
     life: Option<Life>,
+    /// The name of the task's gauge, and the best agents of several generations.
+    gauge: Option<&'a str>,
+    ancestors: Vec<Ancestor>,
     target: Option<f64>,
     replay: Replay,
     episode_steps: u32,
@@ -83,6 +87,14 @@ struct Data<'a> {
     modes: Vec<f32>,
     /// Whether the page shows only the start, before any training.
     preview: bool,
+}
+
+/// The replayed episode, as an earlier generation's best played it.
+#[derive(Serialize)]
+struct Ancestor {
+    label: String,
+    path: Vec<[f32; 2]>,
+    gauge: Vec<f32>,
 }
 
 fn figure(value: impl Into<String>, label: impl Into<String>) -> Figure {
@@ -106,10 +118,13 @@ impl<'a> Page<'a> {
         network.links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
         network.links.truncate(MOST_LINKS);
 
-        let signals = 3 * spec.interface.observations.len() + spec.interface.actions.len() + 3;
-        let most_steps =
-            MOST_STEPS.min(MOST_NUMBERS / (spec.agents * signals + network.nodes.len()));
-        let replay = simulator.replay(genome, evaluation.episodes, episode, most_steps)?;
+        let start = simulator.replay(genome, evaluation.episodes, episode, 1)?;
+        let rays = start.scene.map_or(0, |scene| scene.rays.len());
+        let numbers =
+            3 * start.start.len() + rays + spec.interface.actions.len() + network.nodes.len();
+        let most_steps = MOST_STEPS.min(MOST_NUMBERS / numbers);
+        let replay =
+            simulator.replay(genome, evaluation.episodes, episode, most_steps)?.for_page(spec);
         let hundredths = |memory: &[f32]| {
             network.nodes.iter().map(|node| (memory[node.slot] * 100.0).round() as i32).collect()
         };
@@ -169,6 +184,8 @@ impl<'a> Page<'a> {
                 interface,
                 curve,
                 life: results.life.clone(),
+                gauge: spec.gauge.as_deref(),
+                ancestors: Vec::new(),
                 target: None,
                 replay,
                 episode_steps,
@@ -188,6 +205,30 @@ pub(crate) fn render(template: &impl Template) -> Result<String> {
 }
 
 impl Outcome {
+    /// The generations of the FCEA paper's Fig. 8 if the run reached them, and then the champion.
+    fn ancestors(&self) -> Result<Vec<Ancestor>> {
+        let Evaluation { model, genome, episodes } = &self.evaluation;
+        let shown: &[u64] =
+            if self.summary.generations >= 100 { &[1, 20, 50, 100] } else { &[1, 5, 20, 50] };
+        let earlier = self.milestones.iter().filter(|(generation, _)| shown.contains(generation));
+        let labelled =
+            earlier.map(|(generation, genes)| (format!("generation {generation}"), genes));
+        let ancestor = |(label, genes): (String, &Vec<f32>)| {
+            let Replay { start, frames, .. } =
+                model.simulator.replay(genes, *episodes, 0, MOST_STEPS)?;
+            let poses = start
+                .first()
+                .into_iter()
+                .chain(frames.iter().filter_map(|frame| frame.poses.first()));
+            Ok(Ancestor {
+                label,
+                path: poses.map(|pose| [pose.x, pose.y]).collect(),
+                gauge: frames.iter().map(|frame| frame.gauge).collect(),
+            })
+        };
+        labelled.chain([("champion".into(), genome)]).map(ancestor).collect()
+    }
+
     /// The report, as the text of an HTML page.
     pub fn report(&self) -> Result<String> {
         let (setup, summary) = (&self.setup, &self.summary);
@@ -203,6 +244,9 @@ impl Outcome {
         );
         page.figures.push(figure(grouped(summary.evaluations), "evaluations"));
         page.figures.push(figure(format!("{:.2} s", summary.seconds), "of search"));
+        if page.data.gauge.is_some() {
+            page.data.ancestors = self.ancestors()?;
+        }
         page.data.curve = self.curve.rows().collect();
         page.data.target = setup.rules().stop.target.filter(|target| target.is_finite());
         render(&page)

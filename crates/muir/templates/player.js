@@ -1,7 +1,7 @@
 // Play, pause and scrub. A link that ends in #step=N opens paused at that step.
 
 const [playButton, scrub, speed] = ["play", "scrub", "speed"].map(byId);
-const stepsPerSecond = Math.max(1 / (scene?.seconds_per_step ?? 1 / 12), frames.length / 100);
+const stepsPerSecond = Math.max(1 / (scene?.seconds_per_step ?? 1 / 12), frames.length / 150);
 const rewards = [0];
 frames.forEach((frame) => rewards.push(rewards.at(-1) + frame.reward));
 const hasOrder = collected.length > 1 && !data.preview, hasCloseUp = data.preview && scene?.rays.length > 0;
@@ -10,7 +10,7 @@ let time = 0, playing = false, lastTick, request;
 function show(moment) {
   time = Math.max(0, Math.min(frames.length, moment));
   const step = Math.floor(time), cut = data.episode_steps > frames.length ? ` (of ${number(data.episode_steps)})` : "";
-  const score = scene?.pickups.length
+  const score = isMatch ? `score ${frameAt(step).score.join("–")}` : scene?.pickups.length
     ? `${scene.grid ? data.fitness : "goals"} ${collected.filter((pickup) => pickup.taken <= step).length}`
     : `reward ${number(rewards[step])}`;
   scrub.value = step;
@@ -42,6 +42,7 @@ function layOut() {
   if (hasCloseUp) drawScene(byId("close-up"), 0, { reach: 3 * scene.actors[0].parts[0].radius });
   if (data.curve.length) drawCurve(hasOrder ? Math.max(300, byId("order").clientHeight - 34) : 320);
   if (data.life) drawLife();
+  if (data.ancestors.length) drawAncestors();
   show(time);
 }
 
@@ -50,6 +51,9 @@ byId("network-pane").hidden = !nodes.length;
 byId("order-card").hidden = !hasOrder;
 byId("close-up-pane").hidden = !hasCloseUp;
 for (const id of ["signals", "controls"]) byId(id).hidden = data.preview;
+byId("ancestors-card").hidden = !data.ancestors.length;
+byId("player").classList.toggle("match", isMatch);
+byId("roles").textContent = isMatch ? describeTeams() : "";
 byId("life-card").hidden = !data.life;
 if (scene?.title) byId("scene-pane").querySelector("h2").textContent = scene.title;
 byId("curve-card").hidden = !data.curve.length;

@@ -14,12 +14,12 @@ const wraps = (from, to) => scene.grid && Math.abs(to[0] - from[0]) + Math.abs(t
 function poseAt(time, actor) {
   const step = Math.floor(time), share = time - step;
   const from = posesAt(step)[actor], to = posesAt(Math.min(step + 1, frames.length))[actor];
-  if (wraps(from, to)) return share < 0.5 ? from : to;
+  if (wraps(from, to) || (scene.has_ball && Math.hypot(to[0] - from[0], to[1] - from[1]) > 4)) return share < 0.5 ? from : to;
   const turn = Math.atan2(Math.sin(to[2] - from[2]), Math.cos(to[2] - from[2]));
   return [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), from[2] + share * turn];
 }
 
-const modeColour = (mode) => [theme.second, theme.object, theme.positive, "#b565c7"][mode % 4];
+const modeColour = (mode) => [theme.second, theme.object, theme.positive, "#b565c7", "#d94f70", theme.muted][mode % 6];
 
 function drawPicture(context, part) {
   part.image ??= Object.assign(new Image(), { src: `data:image/png;base64,${part.png}`, onload: () => layOut() });
@@ -91,7 +91,7 @@ function drawPath(context, scale, actor, time) {
       context.moveTo(from[0], from[1]);
       context.lineTo(to[0], to[1]);
     }
-    context.strokeStyle = modeColour(mode);
+    context.strokeStyle = scene.has_ball ? theme.home : modeColour(mode);
     context.stroke();
   }
   context.globalAlpha = 1;
@@ -101,7 +101,7 @@ function drawPath(context, scale, actor, time) {
  * With `numbered`, what has been collected shows its place in the order; otherwise it fades.
  * With a `reach`, the view is that far around the agent.
  */
-function drawScene(canvas, time, { numbered, reach } = {}) {
+function drawScene(canvas, time, { numbered, reach, ancestors } = {}) {
   // On a grid too large to make out, the replay follows the agent.
   const whole = [0, 1].map((axis) => scene.max[axis] - scene.min[axis]);
   const span = reach ? [2 * reach, 2 * reach] : scene.grid && !numbered ? whole.map((cells) => Math.min(cells, 48)) : whole;
@@ -118,6 +118,8 @@ function drawScene(canvas, time, { numbered, reach } = {}) {
   context.transform(scale, 0, 0, flip * scale, width / 2 - scale * middle[0], height / 2 - flip * scale * middle[1]);
   if (scene.grid && scale >= 4) drawGrid(context, scale);
   scene.props.forEach((part) => drawPart(context, part));
+  if (ancestors) drawAncestorPaths(context, scale);
+  if (scene.has_ball) drawTrail(context, scale, time);
   scene.actors.forEach(({ path }, actor) => path && drawPath(context, scale, actor, time));
   for (const pickup of scene.pickups) {
     const gone = pickup.taken != null && pickup.taken <= time, radius = Math.max(pickup.radius, (scene.grid ? 0.8 : 4) / scale);
@@ -143,6 +145,7 @@ function drawScene(canvas, time, { numbered, reach } = {}) {
   }
   context.restore();
 
+  if (scene.has_ball && !ancestors) drawMatch(context, time, ([x, y]) => [width / 2 + scale * (x - middle[0]), height / 2 - scale * (y - middle[1])]);
   // A preview marks round coordinates along its edges, for reading off starts and goals.
   for (const axis of data.preview && !reach && !scene.grid ? [0, 1] : []) {
     const unit = 10 ** Math.floor(Math.log10(span[axis] / 4)), gap = unit * (span[axis] / unit > 16 ? 5 : span[axis] / unit > 8 ? 2 : 1);

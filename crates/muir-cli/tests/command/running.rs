@@ -153,6 +153,9 @@ fn every_preset_solves_its_task_and_its_champion_evaluates() {
             "avoid-rl",
             "avoid-erl",
             "switch-rl",
+            "football-fcea",
+            "soccer",
+            "soccer-11",
         ]
         .contains(&preset.name);
         let budget =

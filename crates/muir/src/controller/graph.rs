@@ -16,6 +16,11 @@ pub struct Graph {
     /// Where in its memory the index of the active one is.
     #[serde(skip)]
     pub mode_slot: usize,
+    /// The roles that it can have in a team. Each has an initial of its own.
+    pub roles: Vec<&'static str>,
+    /// Where in its memory the index of the present one is.
+    #[serde(skip)]
+    pub role_slot: usize,
 }
 
 /// A node.

@@ -13,6 +13,7 @@ mod repertoire;
 pub mod rnn;
 pub mod scripted;
 pub mod switch;
+pub mod team;
 pub mod topology;
 
 pub use activation::Activation;

@@ -3,6 +3,7 @@
 use super::parts::{Stage, Workshop};
 use super::{Registry, Section};
 use crate::champion::{self, Champion};
+use crate::controller::AnyController;
 use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::rollout::Simulator;
@@ -10,6 +11,7 @@ use crate::search::Best;
 use crate::settings::layer::{Layer, merge};
 use crate::settings::{Base, Copies, Table};
 use crate::stored::Format;
+use crate::task::Opponent;
 
 /// A task with a controller, and the settings that made them.
 #[derive(Clone)]
@@ -64,7 +66,15 @@ impl Model {
         };
         let (controller, controller_section) =
             registry.controller(table, &interface, &mut workshop)?;
-        let simulator = Simulator::new(task, controller)?;
+        let rival = task
+            .spec()
+            .opposition
+            .as_ref()
+            .map(|opposition| opponent(&opposition.opponent, needed, registry));
+        let rival = rival
+            .transpose()
+            .map_err(|error| Error::setting("task.opponent", error.to_string()))?;
+        let simulator = Simulator::against(task, controller, rival)?;
         if let Some(champion) = champion {
             check_champion(champion, registry, &controller_section, &simulator)?;
         }
@@ -131,6 +141,26 @@ impl Model {
             parameters: best.genes.clone(),
             inputs: self.copies.clone(),
         }
+    }
+}
+
+/// An opponent's controller and genes.
+fn opponent(
+    opponent: &Opponent,
+    needed: &Interface,
+    registry: &Registry,
+) -> Result<(AnyController, Vec<f32>)> {
+    match opponent {
+        Opponent::Scripted(kind) => {
+            let table = Table::from_iter([("kind".into(), kind.as_str().into())]);
+            Ok((registry.controller(table, needed, &mut ())?.0, Vec::new()))
+        }
+        Opponent::Saved(champion) if champion.interface.check_fit(needed).is_ok() => {
+            champion.controller(registry, 0)
+        }
+        Opponent::Saved(_) => Err(Error::Input(
+            "this champion was trained on another task, or with another number of players".into(),
+        )),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::section::Section;
-use crate::controller::{self, AnyController, ControllerSettings, Parts, scripted};
+use crate::controller::{self, AnyController, ControllerSettings, Parts, scripted, team};
 use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::optimizer::{self, AnyOptimizer, Optimizer, Space};
@@ -58,6 +58,8 @@ impl Registry {
             .with_task_variant::<ArenaSettings>("roam", include_str!("../../tasks/roam.toml"))
             .with_task::<arena::maze::MazeSettings>("maze")
             .with_task::<task::fit::FitSettings>("fit")
+            .with_task::<task::football::solo::Football>("football")
+            .with_task::<task::football::soccer::SoccerSettings>("soccer")
             .with_controller::<controller::rnn::RnnSettings>("rnn")
             .with_controller::<controller::mlp::MlpSettings>("mlp")
             .with_controller::<controller::topology::TopologySettings>("topology")
@@ -70,6 +72,10 @@ impl Registry {
             .with_controller::<scripted::GoToGoal>("go-to-goal")
             .with_controller::<scripted::WallFollow>("wall-follow")
             .with_controller::<scripted::BehaviourNetwork>("behaviour-network")
+            .with_controller::<team::LayeredSettings>("layered")
+            .with_controller::<team::ScriptedTeam>("scripted-team")
+            .with_controller::<team::LongBallTeam>("long-ball-team")
+            .with_controller::<team::ChasingTeam>("chasing-team")
             .with_optimizer::<optimizer::fcea::Fcea>("fcea")
             .with_optimizer::<optimizer::cma_es::CmaEs>("cma-es")
             .with_optimizer::<optimizer::openai_es::OpenAiEs>("openai-es")

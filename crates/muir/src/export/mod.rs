@@ -14,7 +14,7 @@ use crate::controller::Controller;
 use crate::error::{Error, Result};
 use crate::eval::Evaluation;
 use crate::interface::{Action, Observation, Role};
-use crate::lanes::symbol::Operator;
+
 use crate::report::render;
 use crate::text::rounded;
 use crate::{choice, files};
@@ -114,9 +114,6 @@ impl Evaluation {
                 .ok_or_else(|| cannot("the bits of numbers"))?;
             files.push(File { name: format!("{name}.onnx"), content, is_editable: false });
         } else if target == Target::Rust {
-            if program.operators().any(|operator| operator == Operator::Sqrt) {
-                return Err(cannot("square roots"));
-            }
             files.push(file(
                 format!("{name}.rs"),
                 &Module { it: &self.describe(Language::Rust, &program, name)? },

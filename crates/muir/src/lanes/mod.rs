@@ -16,6 +16,7 @@ mod functions;
 mod random;
 mod scalar;
 pub(crate) mod symbol;
+mod vector;
 mod wide;
 
 use std::f32::consts::TAU;
@@ -30,6 +31,7 @@ pub use dense::dense;
 pub use fill::{exp_each, vectorized};
 pub use functions::{Function, exp, ln, logistic, sin_cos, tanh};
 pub use random::{Key, Noise, Rng};
+pub use vector::Vector;
 pub(crate) use wide::{Isa, Wide};
 
 /// Arithmetic, comparison, selection and bit casts: all that a controller's forward pass may use.

@@ -33,6 +33,11 @@ pub struct Shape {
 /// A round's candidates and their results, candidate after candidate.
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
+    /// What the evaluator carries from round to round, such as a hall of champions. A search saves it
+    /// in checkpoints, and with each champion.
+    pub state: Vec<f64>,
+    /// What the evaluator wants that to be after this round, if it changes.
+    pub next_state: Option<Vec<f64>>,
     shape: Shape,
     genes: Vec<f32>,
     notes: Vec<f32>,

@@ -36,6 +36,11 @@ impl Block<'_> {
             for (index, &gene) in genome.iter().enumerate() {
                 rows.genes[index * lanes + lane] = gene;
             }
+            for (index, &gene) in
+                simulator.rival.iter().flat_map(|rival| rival.genome(episode)).enumerate()
+            {
+                rows.rival_genes[index * lanes + lane] = gene;
+            }
         }
         Job { simulator, episodes: self.episodes, stragglers: self.stragglers, floats }
     }

@@ -61,7 +61,8 @@ impl<T: Task> Erased for T {
     }
 
     fn record(&self, job: &mut Job, watch: &mut Watcher) -> Result<()> {
-        let memory = job.simulator.layout.memory;
+        let (memory, roles) =
+            (job.simulator.spec().agents * job.simulator.layout.memory, job.simulator.roles());
         watch_one_lane(self, job, &mut |state, rows, reward| match reward {
             None => ControlFlow::Continue(()),
             Some(reward) => {
@@ -78,6 +79,7 @@ impl<T: Task> Erased for T {
                     memory,
                     ..Frame::default()
                 };
+                frame.roles = roles(rows.memory);
                 self.annotate(state, &mut frame);
                 watch(frame)
             }

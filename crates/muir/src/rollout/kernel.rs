@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 
-use super::Simulator;
+use super::{Rival, Simulator};
 use crate::controller::{Controller, Feedback};
 use crate::error::{Error, Result};
 use crate::evaluator::{Episodes, Purpose};
@@ -33,6 +33,7 @@ pub(super) struct Rows<'a, T> {
     pub live: &'a mut [T],
     pub genes: &'a mut [T],
     pub learned: &'a mut [T],
+    pub rival_genes: &'a mut [T],
     pub memory: &'a mut [T],
     pub observation: &'a mut [T],
     pub action: &'a mut [T],
@@ -43,16 +44,20 @@ pub(super) struct Rows<'a, T> {
 
 impl<'a, T> Rows<'a, T> {
     #[inline(always)]
-    fn sizes(simulator: &Simulator) -> [usize; 9] {
+    fn sizes(simulator: &Simulator) -> [usize; 10] {
         let (spec, layout, genes) = (simulator.spec(), simulator.layout, simulator.genes());
         let learned = if layout.learns { genes } else { 0 };
-        let memory = spec.agents * layout.memory;
-        let observation = spec.agents * spec.interface.observations.len();
-        let action = spec.agents * spec.interface.actions.len();
+        let rival = simulator.rival.as_ref().map(|rival| rival.layout).unwrap_or_default();
+        let (memory, agents) = (
+            spec.agents * (layout.memory + rival.memory),
+            spec.agents * (1 + usize::from(simulator.rival.is_some())),
+        );
+        let observation = agents * spec.interface.observations.len();
+        let action = agents * spec.interface.actions.len();
         let results = RESULT_FIELDS + spec.metrics.len() + spec.descriptor.len();
         let epochs = simulator.epoch.map_or(0, |epoch| spec.longest().div_ceil(epoch) as usize);
         let totals = epochs * (1 + spec.tallies.len());
-        [1, 1, genes, learned, memory, observation, action, results + totals, results]
+        [1, 1, genes, learned, rival.genes, memory, observation, action, results + totals, results]
     }
 
     pub fn count(simulator: &Simulator) -> usize {
@@ -63,9 +68,30 @@ impl<'a, T> Rows<'a, T> {
     #[inline(always)]
     pub fn split(simulator: &Simulator, mut all: &'a mut [T], per_row: usize) -> Self {
         let take = |rows: usize| all.split_off_mut(..rows * per_row).unwrap_or_default();
-        let [episode, live, genes, learned, memory, observation, action, results, pending] =
-            Self::sizes(simulator).map(take);
-        Self { episode, live, genes, learned, memory, observation, action, results, pending }
+        let [
+            episode,
+            live,
+            genes,
+            learned,
+            rival_genes,
+            memory,
+            observation,
+            action,
+            results,
+            pending,
+        ] = Self::sizes(simulator).map(take);
+        Self {
+            episode,
+            live,
+            genes,
+            learned,
+            rival_genes,
+            memory,
+            observation,
+            action,
+            results,
+            pending,
+        }
     }
 }
 
@@ -142,6 +168,17 @@ pub(super) fn play<T: Task, L: Lanes>(
                     memory,
                     &clock.tick(Call::Learn).noise.of_agent(2 * agent),
                     action,
+                );
+            }
+        }
+        if let Some(Rival { controller, layout: own, .. }) = &simulator.rival {
+            for agent in 0..spec.agents {
+                controller.act(
+                    rows.rival_genes,
+                    &mut rows.memory[spec.agents * layout.memory + agent * own.memory..]
+                        [..own.memory],
+                    &rows.observation[(spec.agents + agent) * sensed..][..sensed],
+                    &mut rows.action[(spec.agents + agent) * acted..][..acted],
                 );
             }
         }

@@ -5,6 +5,7 @@ mod erased;
 mod kernel;
 mod outcomes;
 mod replay;
+mod rival;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub use outcomes::Outcomes;
 pub use replay::Replay;
 
 use block::{Block, Pair};
+use rival::Rival;
 
 use crate::controller::{AnyController, Controller, Layout};
 use crate::error::{Error, Result};
@@ -45,6 +47,7 @@ pub struct Simulator {
     task: AnyTask,
     controller: AnyController,
     layout: Layout,
+    rival: Option<Rival>,
     instructions: InstructionSet,
     cancel: Arc<AtomicBool>,
     /// The steps in an epoch, if running totals are kept for each.
@@ -54,6 +57,24 @@ pub struct Simulator {
 impl Simulator {
     /// Joins a task and a controller that was built for its interface.
     pub fn new(task: AnyTask, controller: AnyController) -> Result<Self> {
+        Self::against(task, controller, None)
+    }
+
+    /// The same for a task that has an [`Opposition`](crate::task::Opposition), with its controller and genes.
+    pub fn against(
+        task: AnyTask,
+        controller: AnyController,
+        rival: Option<(AnyController, Vec<f32>)>,
+    ) -> Result<Self> {
+        let fits = rival
+            .as_ref()
+            .is_none_or(|(controller, genes)| controller.layout().genes == genes.len());
+        if rival.is_some() != task.spec().opposition.is_some() || !fits {
+            return Err(Error::Input(
+                "a task has an opponent, with all its genes, just when it has two sides".into(),
+            ));
+        }
+        let rival = rival.map(|(controller, genes)| Rival::new(controller, genes.into()));
         let layout = controller.layout();
         let genes = layout.genes + task.spec().body_genes;
         if genes > limits::GENES {
@@ -62,7 +83,15 @@ impl Simulator {
             return Err(Error::setting("controller", problem));
         }
         let instructions = InstructionSet::selected()?;
-        Ok(Self { task, controller, layout, instructions, cancel: Arc::default(), epoch: None })
+        Ok(Self {
+            task,
+            controller,
+            layout,
+            rival,
+            instructions,
+            cancel: Arc::default(),
+            epoch: None,
+        })
     }
 
     /// The same, on other vector instructions.
@@ -246,7 +275,20 @@ impl Simulator {
 }
 
 impl Evaluator for Simulator {
-    fn evaluate<'a>(
+    fn evaluate(&self, batch: &mut Batch, sample: &Sampler, episodes: Episodes) -> Result<()> {
+        match self.hall(&batch.state, episodes) {
+            Some(hall) => {
+                Self { rival: Some(hall), ..self.clone() }.play_batch(batch, sample, episodes)?
+            }
+            None => self.play_batch(batch, sample, episodes)?,
+        }
+        batch.next_state = self.next_hall(batch, episodes);
+        Ok(())
+    }
+}
+
+impl Simulator {
+    fn play_batch<'a>(
         &self,
         batch: &'a mut Batch,
         sample: &Sampler,

@@ -166,7 +166,8 @@ impl Search {
 
     /// A given start is scored first, so that the champion is never worse than it.
     fn score_start(&mut self, evaluator: &dyn Evaluator) -> Result<()> {
-        let mut batch = self.score(evaluator, &self.session.space().origin(), self.training())?;
+        let mut batch =
+            self.score(evaluator, &self.session.space().origin(), &[], self.training())?;
         let mut progress = self.progress.clone();
         progress.count(&mut batch, &self.rules, self.is_validated());
         self.validate(evaluator, &mut progress)?;
@@ -178,6 +179,7 @@ impl Search {
     fn evaluate(&mut self, evaluator: &dyn Evaluator, most: usize) -> Result<()> {
         let ((candidates, shape), episodes) = (self.session.ask(), self.training());
         self.batch.reshape(candidates.min(most), shape);
+        self.batch.state.clone_from(&self.progress.state);
         evaluator.evaluate(&mut self.batch, &|candidates| self.session.sample(candidates), episodes)
     }
 
@@ -185,6 +187,9 @@ impl Search {
         self.evaluate(evaluator, usize::MAX)?;
         let validated = self.is_validated();
         self.progress.count(&mut self.batch, &self.rules, validated);
+        if let Some(state) = self.batch.next_state.take() {
+            self.progress.state = state;
+        }
         if self.session.space().inherits {
             self.batch.inherit();
         }
@@ -193,6 +198,7 @@ impl Search {
     }
 
     fn close_generation(&mut self, evaluator: &dyn Evaluator) -> Result<Row> {
+        self.progress.mark_milestone();
         if self.is_validation_due() {
             let mut progress = self.progress.clone();
             self.validate(evaluator, &mut progress)?;
@@ -230,12 +236,18 @@ impl Search {
             && progress.champion.as_ref().is_some_and(|c| {
                 (challenger.solved, challenger.fitness) <= (c.solved, c.validation_fitness)
             });
-        let best = (!hopeless).then_some((challenger.genes, Some(challenger.fitness)));
-        let centre = self.session.centre().filter(|_| noisy).map(|genes| (genes, None));
+        let best =
+            (!hopeless).then_some((challenger.genes, challenger.state, Some(challenger.fitness)));
+        let centre = self
+            .session
+            .centre()
+            .filter(|_| noisy)
+            .map(|genes| (genes, progress.state.clone(), None));
 
-        for (genes, fitness) in best.into_iter().chain(centre) {
-            let score =
-                |episodes| self.score(evaluator, &genes, episodes).map(|batch| batch.scores()[0]);
+        for (genes, state, fitness) in best.into_iter().chain(centre) {
+            let score = |episodes| {
+                self.score(evaluator, &genes, &state, episodes).map(|batch| batch.scores()[0])
+            };
             let validation = score(self.rules.episodes_for(Purpose::Validation))?;
             progress.validation_steps += validation.steps;
             let (validation_fitness, solved) =
@@ -246,15 +258,29 @@ impl Search {
                 // A file cannot hold a score that is not finite.
                 let fitness = if fitness.is_finite() { fitness } else { validation_fitness };
                 let evaluations = progress.evaluations;
-                progress.crown(Best { genes, fitness, validation_fitness, solved, evaluations });
+                progress.crown(Best {
+                    genes,
+                    state,
+                    fitness,
+                    validation_fitness,
+                    solved,
+                    evaluations,
+                });
             }
         }
         Ok(())
     }
 
-    fn score(&self, evaluator: &dyn Evaluator, genes: &[f32], episodes: Episodes) -> Result<Batch> {
+    fn score(
+        &self,
+        evaluator: &dyn Evaluator,
+        genes: &[f32],
+        state: &[f64],
+        episodes: Episodes,
+    ) -> Result<Batch> {
         let mut batch = Batch::default();
         batch.reshape(1, self.session.space().shape());
+        batch.state = state.to_vec();
         evaluator.evaluate(
             &mut batch,
             &|one: Candidates| one.genes.copy_from_slice(genes),

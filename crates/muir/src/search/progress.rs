@@ -6,11 +6,15 @@ use super::{Curve, Row, Rules};
 
 use crate::optimizer::Batch;
 
+const MILESTONE_GENES: usize = 2000;
+
 /// A genome and its scores.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Best {
     /// Its genes, as they were scored.
     pub genes: Vec<f32>,
+    /// The evaluator's state at the time; see [`Batch::state`].
+    pub state: Vec<f64>,
     /// Its fitness in training.
     pub fitness: f64,
     /// Its fitness on the validation episodes, or in training where there is no chance involved.
@@ -44,6 +48,10 @@ pub struct Progress {
     pub solved_at: Option<(u64, u64)>,
     /// The history, thinned to a bounded length.
     pub curve: Curve,
+    /// The best genome of generations 1, 2, 5, 10, 20 and so on, where genomes are small.
+    pub milestones: Vec<(u64, Vec<f32>)>,
+    /// The evaluator's state.
+    pub(super) state: Vec<f64>,
     /// The latest generation's best, until it is validated.
     pub(super) challenger: Option<Best>,
     pub(super) validated_at: u64,
@@ -87,13 +95,34 @@ impl Progress {
         let evaluations = self.evaluations;
         let best = || {
             let genes = batch.genes(index).to_vec();
-            Best { genes, fitness, validation_fitness: fitness, solved, evaluations }
+            Best {
+                genes,
+                state: batch.state.clone(),
+                fitness,
+                validation_fitness: fitness,
+                solved,
+                evaluations,
+            }
         };
         if validated && leads_generation {
             self.challenger = Some(best());
         } else if !validated && self.would_be_champion(fitness, solved) {
             self.crown(best());
         }
+    }
+
+    /// Notes the best of a generation that is ending, if it is a milestone.
+    pub(super) fn mark_milestone(&mut self) {
+        let generation = self.generations + 1;
+        let is_due =
+            [1, 2, 5].map(|digit| digit * 10u64.pow(generation.ilog10())).contains(&generation);
+        let is_new = self.milestones.last().is_none_or(|(last, _)| *last < generation);
+        let best = self
+            .challenger
+            .as_ref()
+            .or(self.champion.as_ref())
+            .filter(|best| is_due && is_new && best.genes.len() <= MILESTONE_GENES);
+        self.milestones.extend(best.map(|best| (generation, best.genes.clone())));
     }
 
     pub(super) fn crown(&mut self, champion: Best) {

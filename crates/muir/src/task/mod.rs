@@ -6,12 +6,13 @@ pub mod ant;
 pub mod arena;
 pub mod classic;
 pub mod fit;
+pub mod football;
 mod scalar;
 pub mod scene;
 mod spec;
 
 pub use scalar::{Scalar, ScalarTask};
-pub use spec::{Solved, Spec};
+pub use spec::{Opponent, Opposition, Solved, Spec};
 
 use crate::error::Result;
 use crate::evaluator::Purpose;
@@ -42,7 +43,7 @@ pub trait Task: Send + Sync + 'static {
     /// The state that an episode starts in. `body` holds the [`Spec::body_genes`].
     fn reset<L: Lanes>(&self, body: &[L], tick: &Tick<L>) -> Self::State<L>;
 
-    /// Writes each agent's observations, agent after agent.
+    /// Writes each agent's observations, agent after agent, and then any opponents'.
     fn observe<L: Lanes>(&self, state: &mut Self::State<L>, tick: &Tick<L>, observation: &mut [L]);
 
     /// Applies each agent's actions.

@@ -42,7 +42,19 @@ pub struct Frame {
     /// Whether the first agent collided.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub collided: bool,
-    /// The first agent's controller state after it chose.
+    /// The value of the task's [`Spec::gauge`](super::Spec::gauge).
+    #[serde(skip)]
+    pub gauge: f32,
+    /// Each side's goals so far, in a match.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<[u32; 2]>,
+    /// A word or two on what has happened.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub note: &'static str,
+    /// The initial of each agent's role, where controllers have roles.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub roles: String,
+    /// Each agent's controller state after it chose.
     #[serde(skip)]
     pub memory: Vec<f32>,
 }
@@ -70,6 +82,8 @@ pub struct Scene {
     pub rays: Vec<[f32; 5]>,
     /// Things that move, one for each pose.
     pub actors: Vec<Actor>,
+    /// Whether the last of them is a ball, which gets a trail.
+    pub has_ball: bool,
 }
 
 /// A shape with its colour.
@@ -119,6 +133,18 @@ pub enum Paint {
     Solid,
     /// A marking with no effect.
     Guide,
+    /// A pitch.
+    Grass,
+    /// Its darker stripes.
+    Stripe,
+    /// Its lines, and a ball.
+    Chalk,
+    /// An outline on it.
+    Shadow,
+    /// A player of the evolved side.
+    Home,
+    /// A player of the other.
+    Away,
 }
 
 impl Paint {

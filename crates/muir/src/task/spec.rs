@@ -1,5 +1,8 @@
 //! What a task says about itself.
 
+use std::sync::Arc;
+
+use crate::champion::Champion;
 use crate::interface::{Action, Interface, Observation};
 use crate::settings::Table;
 
@@ -10,6 +13,8 @@ pub struct Spec {
     pub interface: Interface,
     /// Agents in an episode. All run the same genes, each with its own memory.
     pub agents: usize,
+    /// Who runs as many agents again, on the other side.
+    pub opposition: Option<Opposition>,
     /// The step limit of an episode.
     pub steps: u32,
     /// A longer limit for validation and testing, which only the best of each round then meets.
@@ -30,6 +35,9 @@ pub struct Spec {
     pub tallies: Vec<String>,
     /// The ranges of the numbers that describe a behaviour, for methods that keep diversity.
     pub descriptor: Vec<[f32; 2]>,
+    /// What [`Frame::gauge`](super::scene::Frame::gauge) measures. With it, the report shows the best
+    /// agents of several generations.
+    pub gauge: Option<String>,
     /// The sections of an experiment that suit this task, for what the user leaves out.
     pub defaults: Table,
 }
@@ -40,6 +48,8 @@ impl Spec {
         Self {
             interface: Interface { observations, actions },
             agents: 1,
+            opposition: None,
+            gauge: None,
             steps,
             trial_steps: None,
             control_period: None,
@@ -53,6 +63,26 @@ impl Spec {
             defaults: Table::new(),
         }
     }
+}
+
+/// The other side of a task. Its agents have the same interface.
+#[derive(Clone, Debug)]
+pub struct Opposition {
+    /// Who plays it in validation, in tests and in the rest of training.
+    pub opponent: Opponent,
+    /// The share of training rounds in which past champions play it instead.
+    pub self_play: f64,
+    /// How many of those are kept; at least 1.
+    pub hall: usize,
+}
+
+/// A fixed opponent.
+#[derive(Clone, Debug)]
+pub enum Opponent {
+    /// The kind of a controller that has no genes.
+    Scripted(String),
+    /// A champion.
+    Saved(Arc<Champion>),
 }
 
 impl Spec {

@@ -7,6 +7,7 @@ mod learning;
 mod networks;
 mod optimizers;
 mod search;
+mod soccer;
 mod structure;
 
 use muir::lanes::Key;
