@@ -6,7 +6,7 @@ import platform
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -80,7 +80,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def interleaved(contenders: dict[str, Callable[[], float]], rounds: int = 5) -> dict[str, float]:
+def interleaved(contenders: Mapping[str, Callable[[], float]], rounds: int = 5) -> dict[str, float]:
     """The median figure of each contender. They take turns, so noise falls on all alike."""
     figures = [{name: measure() for name, measure in contenders.items()} for _ in range(rounds)]
     return {name: median(figure[name] for figure in figures) for name in contenders}

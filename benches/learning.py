@@ -30,7 +30,7 @@ PAIRS: dict[str, list[dict[str, Any]]] = {
 def rewards(folder: str, change: str, *options: str) -> list[float]:
     """The reward in each of 40 epochs, with the change after 20."""
     sets = ["task.steps=4000", f"task.change={change}"]
-    words = [MUIR, "eval", folder, "--json", *options, *(f"--set={one}" for one in sets)]
+    words = [str(MUIR), "eval", folder, "--json", *options, *(f"--set={one}" for one in sets)]
     printed = subprocess.run(words, capture_output=True, check=True).stdout
     return list(json.loads(printed)["life"]["series"]["reward"])
 
@@ -40,7 +40,7 @@ def recovery() -> None:
     with tempfile.TemporaryDirectory() as home:
         folders = [f"{home}/{seed}" for seed in SEEDS]
         for seed, folder in zip(SEEDS, folders, strict=True):
-            words = [MUIR, "run", "avoid-rl", f"--seed={seed}", f"--out={folder}"]
+            words = [str(MUIR), "run", "avoid-rl", f"--seed={seed}", f"--out={folder}"]
             subprocess.run(words, capture_output=True, check=True)
         for name, change in CHANGES.items():
             cells = []

@@ -5,7 +5,7 @@ use muir::{Experiment, Registry, Result};
 
 use crate::output::{print, table};
 
-pub fn list() -> Result<()> {
+pub fn list(registry: &Registry) -> Result<()> {
     let rows = |presets: &[Preset]| {
         table(&Vec::from_iter(
             presets.iter().map(|preset| [preset.name.into(), first_sentence(&preset.summary())]),
@@ -22,7 +22,7 @@ pub fn list() -> Result<()> {
         rows(ARENAS)
     );
     for (title, (section, kinds)) in
-        ["Tasks", "Controllers", "Optimisers"].iter().zip(Registry::default().kinds())
+        ["Tasks", "Controllers", "Optimisers"].iter().zip(registry.kinds())
     {
         let rows: Vec<_> =
             kinds.iter().map(|kind| [kind.name.clone(), first_sentence(&kind.doc)]).collect();
@@ -31,11 +31,11 @@ pub fn list() -> Result<()> {
     print(&text)
 }
 
-pub fn init(name: &str) -> Result<()> {
+pub fn init(name: &str, registry: &Registry) -> Result<()> {
     if let Some(file) = [STUDIES, ROBOTS, ARENAS].concat().iter().find(|file| file.name == name) {
         return print(file.text);
     }
-    match (Experiment::preset(name), Registry::default().template(name)) {
+    match (Experiment::preset(name), registry.template(name)) {
         (Err(_), Some(section)) => print(&section),
         (preset, _) => print(&preset?.build()?.template()),
     }

@@ -10,17 +10,21 @@ use crate::output::{note, print, print_json, resume_command, table};
 use crate::progress::Meter;
 use crate::signals::Signals;
 
-pub fn compare(arguments: &arguments::Compare, signals: &Signals) -> Result<()> {
+pub fn compare(
+    arguments: &arguments::Compare,
+    registry: &Registry,
+    signals: &Signals,
+) -> Result<()> {
     let overrides = &arguments.common.overrides;
     if let Some((key, _)) = overrides.iter().find(|(key, _)| key == "seed" || key == "seeds") {
         return Err(Error::setting(key, "a comparison takes its seeds from --seeds"));
     }
-    let plan = Plan::open(&arguments.experiments)?.set_all(overrides);
+    let plan = Plan::open(&arguments.experiments)?.with_registry(registry).set_all(overrides);
     let plan = arguments.seeds.clone().into_iter().fold(plan, Plan::with_seeds);
     execute(&arguments.common, signals, || Study::create(plan, &arguments.out.destination()))
 }
 
-pub fn resume(arguments: &arguments::Resume, signals: &Signals) -> Result<()> {
+pub fn resume(arguments: &arguments::Resume, registry: &Registry, signals: &Signals) -> Result<()> {
     let mut seeds = arguments.seeds.clone();
     for (key, value) in &arguments.common.overrides {
         if key != "seeds" {
@@ -28,9 +32,7 @@ pub fn resume(arguments: &arguments::Resume, signals: &Signals) -> Result<()> {
         }
         seeds = Some(read_within(value, None).map_err(|error| error.within(key))?);
     }
-    execute(&arguments.common, signals, || {
-        Study::resume(&arguments.folder, seeds, &Registry::default())
-    })
+    execute(&arguments.common, signals, || Study::resume(&arguments.folder, seeds, registry))
 }
 
 fn execute(
@@ -51,8 +53,11 @@ fn execute(
         }
         let mut meter = Meter::new();
         let comparison = study.execute(&cancel, |done| {
-            meter.update(done as f64 / runs as f64, || {
-                format!("{} of {} runs", grouped(done as u64), grouped(runs as u64))
+            meter.update(|| {
+                (
+                    done as f64 / runs as f64,
+                    format!("{} of {} runs", grouped(done as u64), grouped(runs as u64)),
+                )
             });
         });
         drop(meter);
@@ -64,14 +69,20 @@ fn execute(
         if common.json {
             return print_json(&comparison);
         }
-        let mut text = table(&comparison.summary_table());
-        if !comparison.pairs.is_empty() {
-            text += &format!(
-                "\nWhich is better, with Holm's correction over {}:\n",
-                counted(comparison.pairs.len() as u64, "pair")
-            );
-            text += &table(&comparison.pair_table());
-        }
+        let text = comparison_text(&comparison);
         print(&format!("{text}\nCharts and tables: {}", folder.join(Comparison::REPORT).display()))
     })
+}
+
+/// A comparison's tables, as the command prints them.
+pub fn comparison_text(comparison: &Comparison) -> String {
+    let mut text = table(&comparison.summary_table());
+    if !comparison.pairs.is_empty() {
+        text += &format!(
+            "\nWhich is better, with Holm's correction over {}:\n",
+            counted(comparison.pairs.len() as u64, "pair")
+        );
+        text += &table(&comparison.pair_table());
+    }
+    text
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use muir::text::{counted, grouped, rounded};
 use muir::{
-    Champion, Condition, Error, EvalOptions, Evaluation, Result, Results, Run, with_threads,
+    Champion, Condition, Error, EvalOptions, Evaluation, Registry, Result, Results, Run,
+    with_threads,
 };
 use serde::Serialize;
 
@@ -12,7 +13,7 @@ use crate::arguments;
 use crate::output::{print, print_json, table};
 use crate::signals::Signals;
 
-pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
+pub fn eval(arguments: &arguments::Eval, registry: &Registry, signals: &Signals) -> Result<()> {
     let arguments::Eval {
         champion,
         episodes,
@@ -36,7 +37,7 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
         frozen: *frozen,
         overrides: common.overrides.clone(),
         cancel: signals.listen()?,
-        ..Default::default()
+        registry: registry.clone(),
     };
     let (champion, evaluation) = open(champion, &options)?;
     let (results, conditions) = with_threads(common.threads, || {
@@ -85,7 +86,7 @@ pub fn eval(arguments: &arguments::Eval, signals: &Signals) -> Result<()> {
 
 pub fn export(arguments: &arguments::Export) -> Result<()> {
     let arguments::Export { champion, to, out, name, overwrite } = arguments;
-    let paths = open(champion, &EvalOptions::default())?.1.export(*to, out, name, *overwrite)?;
+    let paths = Champion::load(champion)?.export(*to, out, name, *overwrite)?;
     print(&Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join("\n"))
 }
 

@@ -11,14 +11,17 @@ mod signals;
 
 use std::ffi::OsString;
 
+pub use compare::comparison_text;
+pub use eval::check_output;
+
 use arguments::{Arguments, Command};
 use clap::Parser;
-use muir::Error;
 use muir::study::Study;
+use muir::{Error, Registry};
 use signals::Signals;
 
 /// Runs the command line, whose first word is the program's name, and gives the exit status.
-pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+pub fn main(words: impl IntoIterator<Item = OsString>, registry: &Registry) -> u8 {
     let command = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments.command,
         Err(error) => {
@@ -28,17 +31,17 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let signals = Signals::default();
     let done = match command {
-        Command::List => catalogue::list(),
-        Command::Init { name } => catalogue::init(&name),
-        Command::Preview(arguments) => run::preview(&arguments),
-        Command::Run(arguments) => run::run(&arguments, &signals),
-        Command::Compare(arguments) => compare::compare(&arguments, &signals),
+        Command::List => catalogue::list(registry),
+        Command::Init { name } => catalogue::init(&name, registry),
+        Command::Preview(arguments) => run::preview(&arguments, registry),
+        Command::Run(arguments) => run::run(&arguments, registry, &signals),
+        Command::Compare(arguments) => compare::compare(&arguments, registry, &signals),
         Command::Resume(arguments) if Study::is_at(&arguments.folder) => {
-            compare::resume(&arguments, &signals)
+            compare::resume(&arguments, registry, &signals)
         }
-        Command::Resume(arguments) => run::resume(&arguments, &signals),
+        Command::Resume(arguments) => run::resume(&arguments, registry, &signals),
         Command::Export(arguments) => eval::export(&arguments),
-        Command::Eval(arguments) => eval::eval(&arguments, &signals),
+        Command::Eval(arguments) => eval::eval(&arguments, registry, &signals),
     };
     match done {
         Ok(()) => 0,

@@ -1,5 +1,5 @@
 //! The `muir` command.
 
 fn main() -> std::process::ExitCode {
-    muir_cli::main(std::env::args_os()).into()
+    muir_cli::main(std::env::args_os(), &muir::Registry::default()).into()
 }

@@ -24,22 +24,23 @@ impl Meter {
         Self { gap: if bar.is_hidden() { FIRST_LINE } else { BAR_INTERVAL }, bar, shown: None }
     }
 
-    /// `spent` is the share of the budget that is gone.
-    pub fn update(&mut self, spent: f64, message: impl FnOnce() -> String) {
+    /// `status` gives the share of the budget that is gone, and a message.
+    pub fn update(&mut self, status: impl FnOnce() -> (f64, String)) {
         if self.shown.is_some_and(|shown| shown.elapsed() < self.gap) {
             return;
         }
         self.shown = Some(Instant::now());
+        let (spent, message) = status();
         if self.bar.is_hidden() {
             crate::output::note(&format!(
                 "{:6.1} s  {}",
                 self.bar.elapsed().as_secs_f64(),
-                message()
+                message
             ));
             self.gap = LONGEST_GAP.min(2 * self.gap);
         } else {
             self.bar.set_position((spent * BAR_STEPS) as u64);
-            self.bar.set_message(message());
+            self.bar.set_message(message);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use muir::search::StopReason;
 use muir::settings::Toml;
-use muir::text::{grouped, rounded};
+use muir::text::grouped;
 use muir::{Champion, Error, Experiment, Outcome, Registry, Result, Run, Summary, with_threads};
 use serde::Serialize;
 
@@ -15,21 +15,27 @@ use crate::output::{note, print, print_json, resume_command, table};
 use crate::progress::Meter;
 use crate::signals::Signals;
 
-fn open(path: &Path, overrides: &[(String, Toml)], seed: Option<u64>) -> Result<Experiment> {
-    let experiment = Experiment::open(path)?.set_all(overrides);
+fn open(
+    path: &Path,
+    overrides: &[(String, Toml)],
+    seed: Option<u64>,
+    registry: &Registry,
+) -> Result<Experiment> {
+    let experiment = Experiment::open(path)?.with_registry(registry.clone()).set_all(overrides);
     Ok(seed.into_iter().fold(experiment, |experiment, seed| experiment.set("seed", seed as i64)))
 }
 
-pub fn preview(arguments: &arguments::Preview) -> Result<()> {
+pub fn preview(arguments: &arguments::Preview, registry: &Registry) -> Result<()> {
     crate::eval::check_output("--out", &arguments.out, "html")?;
-    open(&arguments.experiment, &arguments.overrides, arguments.seed)?
+    open(&arguments.experiment, &arguments.overrides, arguments.seed, registry)?
         .build()?
         .write_preview(&arguments.out)?;
     print(&arguments.out.display().to_string())
 }
 
-pub fn run(arguments: &arguments::Run, signals: &Signals) -> Result<()> {
-    let mut experiment = open(&arguments.experiment, &arguments.common.overrides, arguments.seed)?;
+pub fn run(arguments: &arguments::Run, registry: &Registry, signals: &Signals) -> Result<()> {
+    let mut experiment =
+        open(&arguments.experiment, &arguments.common.overrides, arguments.seed, registry)?;
     if let Some(champion) = &arguments.from {
         experiment = experiment.set("start", champion.as_str());
     }
@@ -39,12 +45,12 @@ pub fn run(arguments: &arguments::Run, signals: &Signals) -> Result<()> {
     })
 }
 
-pub fn resume(arguments: &arguments::Resume, signals: &Signals) -> Result<()> {
+pub fn resume(arguments: &arguments::Resume, registry: &Registry, signals: &Signals) -> Result<()> {
     if arguments.seeds.is_some() {
         return Err(Error::setting("seeds", "only a study has them, and this folder holds none"));
     }
     let open =
-        |_: &_| Run::resume(&arguments.folder, &arguments.common.overrides, Registry::default());
+        |_: &_| Run::resume(&arguments.folder, &arguments.common.overrides, registry.clone());
     execute(&arguments.common, signals, open)
 }
 
@@ -67,23 +73,8 @@ fn execute(
             (setup.rules().stop.clone(), setup.model.simulator.spec().fitness.clone());
 
         let mut meter = Meter::new();
-        let outcome = run.execute(cancel, |progress| {
-            let spent = [
-                progress.evaluations as f64 / stop.evaluations.0 as f64,
-                progress.generations as f64 / stop.generations.0 as f64,
-                progress.steps as f64 / stop.steps.0 as f64,
-                progress.seconds / stop.seconds,
-            ];
-            meter.update(spent.into_iter().fold(0.0, f64::max), || {
-                let best = progress
-                    .champion
-                    .as_ref()
-                    .map_or("–".into(), |best| rounded(best.validation_fitness));
-                let (evaluations, generations) =
-                    (grouped(progress.evaluations), grouped(progress.generations));
-                format!("{fitness} {best} | generation {generations} | {evaluations} evaluations")
-            });
-        });
+        let outcome =
+            run.execute(cancel, |progress| meter.update(|| progress.status(&stop, &fitness)));
         drop(meter);
 
         let interrupted = match &outcome {

@@ -99,7 +99,8 @@ impl Champion {
         Ok((controller, self.parameters[..genes].to_vec()))
     }
 
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+    /// Reads the text of its file.
+    pub fn parse(text: &str) -> Result<Self, String> {
         let champion: Self = Format::parse(FORMAT, text)?;
         champion
             .interface

@@ -1,5 +1,7 @@
 //! The one thing that a search needs from its problem: scores for genomes.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Result;
 use crate::lanes::Key;
 use crate::optimizer::{Batch, Candidates};
@@ -15,7 +17,7 @@ pub trait Evaluator: Sync {
 }
 
 /// Why episodes are run. No two purposes share an episode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     /// To score the candidates of this round.
     Training(u64),
@@ -26,7 +28,7 @@ pub enum Purpose {
 }
 
 /// The episodes that each genome of a batch is scored on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Episodes {
     /// The experiment's seed.
     pub seed: u64,

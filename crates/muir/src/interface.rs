@@ -106,6 +106,18 @@ impl Action {
         Self::Range { name: name.into(), low, high }
     }
 
+    /// The value clipped to the range, or as it is if it is an option's index.
+    pub(crate) fn accept(&self, value: f32) -> Option<f32> {
+        match self {
+            Self::Choice { options } => Some(value).filter(|index| {
+                index.fract() == 0.0 && (0.0..options.len() as f32).contains(index)
+            }),
+            Self::Range { low, high, .. } => {
+                Some(value.clamp(*low, *high)).filter(|value| !value.is_nan())
+            }
+        }
+    }
+
     /// The names of the network outputs behind it.
     pub fn outputs(&self) -> &[String] {
         match self {

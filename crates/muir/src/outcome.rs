@@ -75,6 +75,7 @@ impl Outcome {
         let Conclusion { reason, champion: best, progress, .. } = conclusion;
         let (seed, episodes) = (setup.rules.seed, setup.rules.episodes_for(Purpose::Test));
         let mut model = setup.model.clone();
+        model.simulator = model.simulator.under(&best.state);
         if setup.rules.episodes.frozen_test {
             model.simulator = model.simulator.frozen();
         }

@@ -167,7 +167,7 @@ impl<'a> Page<'a> {
         Ok(Self {
             title,
             solved: (spec.solved != Solved::Never)
-                .then(|| spec.solved.by(results.fitness, results.success_rate)),
+                .then(|| spec.solved.by(results.fitness, 0.0, results.success_rate)),
             story: format!(
                 "A saved champion, evaluated with seed {}. The replay is of episode {episode}.",
                 results.seed

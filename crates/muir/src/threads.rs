@@ -3,6 +3,9 @@
 use crate::error::{Error, Result};
 use crate::limits;
 
+/// As much as a main thread has, since users' Python code may run on these.
+const STACK_BYTES: usize = 8 << 20;
+
 /// Does `work` on this many threads; on one per core if unset. Results do not depend on the count.
 pub fn with_threads<T: Send>(
     threads: Option<usize>,
@@ -14,6 +17,9 @@ pub fn with_threads<T: Send>(
             format!("expected a whole number from 1 to {}", limits::THREADS),
         ));
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .stack_size(STACK_BYTES)
+        .build();
     pool.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?.install(work)
 }

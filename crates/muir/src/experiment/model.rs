@@ -80,13 +80,22 @@ impl Model {
         }
         let (copies, is_staged) =
             (inputs.copies.into_iter().chain(workshop.inputs.copies).collect(), workshop.is_staged);
-        Ok(Self {
+        let model = Self {
             simulator,
             task: task_section,
             controller: controller_section,
             interface,
             copies,
             is_staged,
+        };
+        let recipe = || {
+            model
+                .champion(&Best { genes: vec![0.0; model.simulator.genes()], ..Best::default() }, 0)
+                .to_json()
+        };
+        Ok(Self {
+            simulator: model.simulator.clone().with_recipe(champion.is_some(), recipe),
+            ..model
         })
     }
 
@@ -127,6 +136,8 @@ impl Model {
 
     /// A genome with all that it needs to stand alone.
     pub fn champion(&self, best: &Best, seed: u64) -> Champion {
+        let mut interface = self.interface.clone();
+        self.simulator.under(&best.state).fold_scaling(&mut interface);
         Champion {
             format: Format::new(champion::FORMAT),
             seed,
@@ -137,7 +148,7 @@ impl Model {
             task: self.task.table(),
 
             controller: self.controller.table(),
-            interface: self.interface.clone(),
+            interface,
             parameters: best.genes.clone(),
             inputs: self.copies.clone(),
         }

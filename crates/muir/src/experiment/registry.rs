@@ -116,10 +116,22 @@ crate::settings! {
 impl Registry {
     /// Adds a kind of task. It hides an earlier one of the same name, as do the others below.
     #[must_use]
-    pub fn with_task<S: TaskSettings>(mut self, kind: &str) -> Self {
-        let build = |table: &Table, inputs: &mut Inputs| {
+    pub fn with_task<S: TaskSettings>(self, kind: &str) -> Self {
+        self.with_task_builder(kind, |settings: &mut S, inputs| {
+            AnyTask::new(settings.build(inputs)?)
+        })
+    }
+
+    /// Adds a kind of task that this function builds from its settings.
+    #[must_use]
+    pub fn with_task_builder<S: Settings>(
+        mut self,
+        kind: &str,
+        builder: impl Fn(&mut S, &mut Inputs) -> Result<AnyTask> + Send + Sync + 'static,
+    ) -> Self {
+        let build = move |table: &Table, inputs: &mut Inputs| {
             let mut settings = S::from_table(table)?;
-            Ok((AnyTask::new(settings.build(inputs)?)?, settings.fields()))
+            Ok((builder(&mut settings, inputs)?, settings.fields()))
         };
         self.tasks.push((Kind::of::<S>(kind).into(), Arc::new(build)));
         self
@@ -149,12 +161,8 @@ impl Registry {
 
     /// Adds a task that has no settings.
     #[must_use]
-    pub fn with_fixed_task(mut self, kind: &str, task: AnyTask) -> Self {
-        let build = move |table: &Table, _: &mut Inputs| {
-            Ok((task.clone(), NoSettings::from_table(table)?.fields()))
-        };
-        self.tasks.push((Kind::of::<NoSettings>(kind).into(), Arc::new(build)));
-        self
+    pub fn with_fixed_task(self, kind: &str, task: AnyTask) -> Self {
+        self.with_task_builder(kind, move |_: &mut NoSettings, _| Ok(task.clone()))
     }
 
     /// Adds a kind of controller.
@@ -170,9 +178,15 @@ impl Registry {
 
     /// Adds a kind of optimiser.
     #[must_use]
-    pub fn with_optimizer<O: Optimizer>(mut self, kind: &str) -> Self {
-        let build = |table: &Table, space: Space| {
-            let optimizer = AnyOptimizer::new(O::from_table(table)?, space)?;
+    pub fn with_optimizer<O: Optimizer>(self, kind: &str) -> Self {
+        self.with_optimizer_like(kind, O::default())
+    }
+
+    /// Adds a kind of optimiser whose settings start from these.
+    #[must_use]
+    pub fn with_optimizer_like<O: Optimizer>(mut self, kind: &str, first: O) -> Self {
+        let build = move |table: &Table, space: Space| {
+            let optimizer = AnyOptimizer::new(first.clone().with_table(table)?, space)?;
             let fields = optimizer.fields();
             Ok((optimizer, fields))
         };

@@ -4,6 +4,7 @@ mod onnx;
 mod program;
 mod robots;
 mod source;
+mod stand_in;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};

@@ -75,7 +75,7 @@ impl Backend {
     }
 
     #[inline(always)]
-    pub(super) fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+    pub(crate) fn enable<R>(self, work: impl FnOnce() -> R) -> R {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
             Kind::Avx2 | Kind::Avx2Wide => dispatch!(@enter Avx2, 1, _L => work()),

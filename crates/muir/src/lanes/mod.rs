@@ -37,6 +37,8 @@ pub(crate) use wide::{Isa, Wide};
 /// Arithmetic, comparison, selection and bit casts: all that a controller's forward pass may use.
 pub trait Math:
     Pod
+    + Send
+    + Sync
     + From<f32>
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -50,6 +52,8 @@ pub trait Math:
 {
     /// One truth value per lane.
     type Mask: Copy
+        + Send
+        + Sync
         + From<bool>
         + BitAnd<Output = Self::Mask>
         + BitOr<Output = Self::Mask>
@@ -144,7 +148,7 @@ pub trait Math:
 
 /// One `u32` per lane.
 pub trait Bits:
-    Pod + From<u32> + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+    Pod + Send + Sync + From<u32> + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
     /// Sum modulo 2³².
     fn wrapping_add(self, other: Self) -> Self;

@@ -9,6 +9,8 @@ use crate::lanes::Key;
 pub struct Score {
     /// Mean fitness. By the time an optimiser sees it, anything not finite has become −∞.
     pub fitness: f64,
+    /// Its standard error; 0 for one episode.
+    pub error: f64,
     /// The share of episodes that were successes.
     pub success_rate: f64,
     /// Steps taken.

@@ -68,6 +68,7 @@ pub(super) trait Running: Send + Sync {
     fn sample(&self, context: &Context, candidates: Candidates);
     fn tell(&mut self, context: &Context, batch: &Batch) -> Told;
     fn centre(&self) -> Option<Vec<f32>>;
+    fn failure(&self) -> Option<Error>;
     fn save(&self) -> postcard::Result<Vec<u8>>;
 }
 
@@ -102,6 +103,10 @@ impl<O: Optimizer> Running for (O, O::State) {
     }
     fn centre(&self) -> Option<Vec<f32>> {
         self.0.centre(&self.1)
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.0.failure(&self.1)
     }
     fn save(&self) -> postcard::Result<Vec<u8>> {
         postcard::to_stdvec(&self.1)

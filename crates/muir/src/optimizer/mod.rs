@@ -27,7 +27,7 @@ pub use space::{Context, Space};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::settings::Settings;
 
 /// A method, as its settings. All that changes during a search is in its [`Optimizer::State`].
@@ -61,6 +61,11 @@ pub trait Optimizer: Settings {
 
     /// Learns from the scored round.
     fn tell(&self, state: &mut Self::State, context: &Context, batch: &Batch) -> Told;
+
+    /// An error that ends the search, for a method whose work is done by code that can fail.
+    fn failure(&self, _state: &Self::State) -> Option<Error> {
+        None
+    }
 
     /// The middle of the search distribution, if it has one. In noisy tasks it often beats the
     /// best sample, so it is validated too.

@@ -110,6 +110,11 @@ impl Session {
         self.running.centre()
     }
 
+    /// Fails if the optimiser cannot go on.
+    pub fn check(&self) -> Result<()> {
+        self.running.failure().map_or(Ok(()), Err)
+    }
+
     /// The space that it searches.
     pub fn space(&self) -> &Space {
         self.optimizer.space()

@@ -47,9 +47,12 @@ impl Block<'_> {
 
     pub fn play(&self, simulator: &Simulator, buffer: &mut Buffer) -> Result<Outcomes> {
         let mut job = self.load(simulator, buffer);
-        simulator.task.0.play(self.backend, &mut job)?;
+        simulator.task.inside()?.play(self.backend, &mut job)?;
+        Ok(self.unload(job))
+    }
 
-        let lanes = self.backend.lanes();
+    pub fn unload(&self, job: Job) -> Outcomes {
+        let (simulator, lanes) = (job.simulator, self.backend.lanes());
         let rows = Rows::split(simulator, job.floats, lanes);
         let unload = |rows: &[f32], used: usize| {
             let width = rows.len() / lanes;
@@ -62,12 +65,13 @@ impl Block<'_> {
             values
         };
         let in_first_episode = self.pairs.partition_point(|pair| pair.episode == 0);
-        Ok(Outcomes {
+        Outcomes {
+            moments: Vec::new(),
             values: unload(rows.results, self.pairs.len()),
             metrics: simulator.spec().metrics.len(),
             axes: simulator.spec().descriptor.len(),
             width: rows.results.len() / lanes,
             learned: unload(rows.learned, in_first_episode),
-        })
+        }
     }
 }

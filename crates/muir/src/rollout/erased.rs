@@ -3,22 +3,60 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use super::Rival;
+use super::errand::Outside;
 use super::kernel::{self, Job, Rows};
+use super::lockstep::Relay;
+use super::world::{Episode, World};
 use crate::error::{Error, Result};
+use crate::evaluator::Episodes;
 use crate::lanes::{Backend, dispatch};
 use crate::limits;
 use crate::settings::Table;
+use crate::task::outside::Environments;
 use crate::task::scene::{Frame, Pose, Scene};
 use crate::task::{Spec, Task};
 
 /// Any task.
 #[derive(Clone)]
-pub struct AnyTask(pub(super) Arc<dyn Erased>, Arc<Spec>);
+pub struct AnyTask(Body, Arc<Spec>);
+
+#[derive(Clone)]
+enum Body {
+    Inside(Arc<dyn Erased>),
+    Outside(Arc<Outside>),
+}
 
 impl AnyTask {
     /// Checks the task's description of itself, and hides its type.
     pub fn new(task: impl Task) -> Result<Self> {
-        let spec = task.spec();
+        Self::checked(task.spec(), Body::Inside(Arc::new(task)))
+    }
+
+    /// The same for a task whose episodes run outside the crate.
+    pub fn of_environments(environments: impl Environments) -> Result<Self> {
+        let spec = Spec { agents: 1, opposition: None, ..environments.spec() };
+        Self::checked(
+            spec.clone(),
+            Body::Outside(Arc::new(Outside {
+                environments: Box::new(environments),
+                relay: Relay(spec),
+            })),
+        )
+    }
+
+    pub(super) fn inside(&self) -> Result<&Arc<dyn Erased>> {
+        match &self.0 {
+            Body::Inside(task) => Ok(task),
+            Body::Outside(_) => Err(Error::Input("this needs one of Muir's own tasks".into())),
+        }
+    }
+
+    pub(super) fn outside(&self) -> Option<&Outside> {
+        if let Body::Outside(outside) = &self.0 { Some(outside) } else { None }
+    }
+
+    fn checked(spec: Spec, body: Body) -> Result<Self> {
         let limits = [spec.steps, spec.trial_steps.unwrap_or(1)];
         let fault = if limits.iter().any(|steps| !(1..=limits::STEPS).contains(steps)) {
             Some(format!("its step limit must be from 1 to {}", limits::STEPS))
@@ -29,7 +67,7 @@ impl AnyTask {
         };
         match fault {
             Some(fault) => Err(Error::Input(format!("the task cannot run: {fault}"))),
-            None => Ok(Self(Arc::new(task), Arc::new(spec))),
+            None => Ok(Self(body, Arc::new(spec))),
         }
     }
 
@@ -53,6 +91,12 @@ pub(super) trait Erased: Send + Sync {
     fn record(&self, job: &mut Job, watch: &mut Watcher) -> Result<()>;
     /// The first poses and the picture of a recorded episode.
     fn draw(&self, job: &mut Job, frames: &[Frame]) -> Result<(Vec<Pose>, Option<Scene>)>;
+    fn world(
+        self: Arc<Self>,
+        spec: &Spec,
+        rival: Option<Rival>,
+        episodes: Episodes,
+    ) -> Box<dyn World>;
 }
 
 impl<T: Task> Erased for T {
@@ -93,6 +137,15 @@ impl<T: Task> Erased for T {
             ControlFlow::Break(())
         })?;
         Ok(drawing)
+    }
+
+    fn world(
+        self: Arc<Self>,
+        spec: &Spec,
+        rival: Option<Rival>,
+        episodes: Episodes,
+    ) -> Box<dyn World> {
+        Box::new(Episode::begin(self, spec, rival, episodes))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::controller::{Controller, Feedback};
 use crate::error::{Error, Result};
 use crate::evaluator::{Episodes, Purpose};
 use crate::lanes::{Key, Lanes, Noise};
-use crate::task::{Task, Tick, Verdict};
+use crate::task::{Step, Task, Tick, Verdict};
 
 /// Fitness, success and steps.
 pub(super) const RESULT_FIELDS: usize = 3;
@@ -97,24 +97,29 @@ impl<'a, T> Rows<'a, T> {
 
 /// Each call of an episode draws from a moment of its own.
 #[derive(Clone, Copy)]
-enum Call {
+pub(super) enum Call {
     Reset,
     Observe,
     Step,
     Learn,
 }
 
-struct Clock<L: Lanes> {
+pub(super) struct Clock<L: Lanes> {
     key: Key,
     episode: L::Bits,
-    step: u32,
+    pub step: u32,
     live: L::Mask,
     purpose: Purpose,
 }
 
 impl<L: Lanes> Clock<L> {
     #[inline(always)]
-    fn tick(&self, call: Call) -> Tick<L> {
+    pub fn new(episodes: Episodes, episode: L::Bits, live: L::Mask) -> Self {
+        Self { key: episodes.key(), episode, step: 0, live, purpose: episodes.purpose }
+    }
+
+    #[inline(always)]
+    pub fn tick(&self, call: Call) -> Tick<L> {
         let noise =
             Noise { key: self.key, episode: self.episode, moment: 4 * self.step + call as u32 };
         Tick { step: self.step, live: self.live, purpose: self.purpose, noise }
@@ -128,35 +133,77 @@ pub(super) fn play<T: Task, L: Lanes>(
     job: &mut Job,
     mut watch: impl FnMut(&T::State<L>, &Rows<L>, Option<L>) -> ControlFlow<()>,
 ) -> Result<()> {
-    let simulator = job.simulator;
-    let (spec, layout, controller) = (simulator.spec(), simulator.layout, &simulator.controller);
-    let (sensed, acted) = (spec.interface.observations.len(), spec.interface.actions.len());
-    let trial_steps =
-        spec.trial_steps.filter(|_| !matches!(job.episodes.purpose, Purpose::Training(_)));
-    let limit = trial_steps.unwrap_or(spec.steps);
+    let (stragglers, mut leave_at) = (job.stragglers, u32::MAX);
+    let mut playing = Playing::<T, L>::begin(task, job);
+    let mut watching = watch(&playing.state, &playing.rows, None);
+    while watching.is_continue() && playing.clock.step != leave_at {
+        playing.decide(task)?;
+        let step = playing.advance(task);
+        watching = watch(&playing.state, &playing.rows, Some(step.reward));
+        if playing.settle(task, step.done) {
+            let live =
+                L::indicator(playing.live()).lanes().iter().filter(|&&live| live > 0.0).count();
+            if live == 0 {
+                break;
+            }
+            // The last few get half as long again, and are left if much more than that remains.
+            let patience = playing.clock.step + playing.clock.step / 2 + 16;
+            if live <= stragglers && leave_at == u32::MAX && 3 * patience < playing.limit {
+                leave_at = patience;
+            }
+        }
+    }
+    Ok(())
+}
 
-    let rows = Rows::<L>::split(simulator, bytemuck::cast_slice_mut(job.floats), 1);
-    rows.memory.fill(L::splat(0.0));
-    rows.observation.fill(L::splat(0.0));
-    rows.results.fill(L::splat(0.0));
-    let (episode, live) = (rows.episode[0].to_index(), rows.live[0].gt(0.0));
-    let mut clock = Clock::<L> {
-        key: job.episodes.key(),
-        episode,
-        step: 0,
-        live,
-        purpose: job.episodes.purpose,
-    };
-    let mut state = task.reset(&rows.genes[layout.genes..], &clock.tick(Call::Reset));
-    let (mut fitness, mut watching) = (L::splat(0.0), watch(&state, &rows, None));
+/// A block's episodes under way. A step is `decide`, `advance` and `settle`.
+pub(super) struct Playing<'a, T: Task, L: Lanes> {
+    simulator: &'a Simulator,
+    pub rows: Rows<'a, L>,
+    pub state: T::State<L>,
+    clock: Clock<L>,
+    limit: u32,
+    fitness: L,
+}
 
-    let mut leave_at = u32::MAX;
+impl<'a, T: Task, L: Lanes> Playing<'a, T, L> {
+    #[inline(always)]
+    pub fn begin(task: &T, job: &'a mut Job) -> Self {
+        let (simulator, spec) = (job.simulator, job.simulator.spec());
+        let trial_steps =
+            spec.trial_steps.filter(|_| !matches!(job.episodes.purpose, Purpose::Training(_)));
+        let rows = Rows::<L>::split(simulator, bytemuck::cast_slice_mut(job.floats), 1);
+        rows.memory.fill(L::splat(0.0));
+        rows.observation.fill(L::splat(0.0));
+        rows.results.fill(L::splat(0.0));
+        let clock = Clock::new(job.episodes, rows.episode[0].to_index(), rows.live[0].gt(0.0));
+        let state = task.reset(&rows.genes[simulator.layout.genes..], &clock.tick(Call::Reset));
+        Self {
+            simulator,
+            rows,
+            state,
+            clock,
+            limit: trial_steps.unwrap_or(spec.steps),
+            fitness: L::splat(0.0),
+        }
+    }
 
-    while watching.is_continue() && clock.step != leave_at {
+    #[inline(always)]
+    pub fn live(&self) -> L::Mask {
+        self.clock.live
+    }
+
+    /// Every agent observes and chooses.
+    #[inline(always)]
+    pub fn decide(&mut self, task: &T) -> Result<()> {
+        let Self { simulator, rows, state, clock, .. } = self;
+        let (spec, layout, controller) =
+            (simulator.spec(), &simulator.layout, &simulator.controller);
+        let (sensed, acted) = (spec.interface.observations.len(), spec.interface.actions.len());
         if clock.step.is_multiple_of(CANCEL_INTERVAL) && simulator.cancel.load(Ordering::Relaxed) {
             return Err(Error::Interrupted);
         }
-        task.observe(&mut state, &clock.tick(Call::Observe), rows.observation);
+        task.observe(state, &clock.tick(Call::Observe), rows.observation);
         for agent in 0..spec.agents {
             let genes = &rows.genes[..layout.genes];
             let memory = &mut rows.memory[agent * layout.memory..][..layout.memory];
@@ -182,61 +229,63 @@ pub(super) fn play<T: Task, L: Lanes>(
                 );
             }
         }
-        let step = task.step(&mut state, rows.action, &clock.tick(Call::Step));
-        fitness = fitness + step.reward;
+        Ok(())
+    }
+
+    /// The task steps, and a learner learns.
+    #[inline(always)]
+    pub fn advance(&mut self, task: &T) -> Step<L> {
+        let Self { simulator, rows, state, clock, .. } = self;
+        let (spec, layout) = (simulator.spec(), &simulator.layout);
+        let step = task.step(state, rows.action, &clock.tick(Call::Step));
+        self.fitness = self.fitness + step.reward;
         for agent in 0..if layout.learns { spec.agents } else { 0 } {
             let noise = clock.tick(Call::Learn).noise.of_agent(2 * agent + 1);
-            // Running out of steps says nothing of the future that a state has.
-            let done = step.done & clock.live & (clock.step + 1 < limit).into();
+            let feedback = Feedback {
+                reward: step.reward,
+                done: step.done & clock.live & !task.is_truncated(state),
+                noise,
+            };
             let memory = &mut rows.memory[agent * layout.memory..][..layout.memory];
-            controller.learn(
-                &mut rows.genes[..layout.genes],
-                memory,
-                &Feedback { reward: step.reward, done, noise },
-            );
+            simulator.controller.learn(&mut rows.genes[..layout.genes], memory, &feedback);
         }
         if let Some(epoch) = simulator.epoch {
             let width = 1 + spec.tallies.len();
-            let mut totals = vec![fitness; width];
-            task.tally(&state, &mut totals[1..]);
+            let mut totals = vec![self.fitness; width];
+            task.tally(state, &mut totals[1..]);
             let first = rows.pending.len() + (clock.step / epoch) as usize * width;
             latch(clock.live, &totals, &mut rows.results[first..]);
         }
         clock.step += 1;
-        watching = watch(&state, &rows, Some(step.reward));
-
-        // A lane's results are latched when it ends, so nothing that it does later counts.
-        let ending = if clock.step == limit { clock.live } else { clock.live & step.done };
-        if L::any(ending) {
-            rows.pending.fill(L::splat(0.0));
-            let (fields, measures) = rows.pending.split_at_mut(RESULT_FIELDS);
-            let (metrics, descriptor) = measures.split_at_mut(spec.metrics.len());
-            let (steps, done, success) = (clock.step, step.done, false.into());
-            let mut verdict =
-                Verdict { steps, ending, done, fitness, success, metrics, descriptor };
-            task.judge(&state, &mut verdict);
-            let mut is_sound: L::Mask = true.into();
-            for gene in &rows.genes[..rows.learned.len()] {
-                is_sound = is_sound & gene.abs().lt(DIVERGED);
-            }
-            fields[0] = L::select(is_sound, verdict.fitness, f32::NAN);
-            fields[1] = L::indicator(verdict.success & is_sound);
-            fields[2] = L::splat(steps as f32);
-            latch(ending, rows.pending, rows.results);
-            latch(ending, rows.genes, rows.learned);
-            clock.live = clock.live & !ending;
-            let live = L::indicator(clock.live).lanes().iter().filter(|&&live| live > 0.0).count();
-            if live == 0 {
-                break;
-            }
-            // The last few get half as long again, and are left if much more than that remains.
-            let patience = clock.step + clock.step / 2 + 16;
-            if live <= job.stragglers && leave_at == u32::MAX && 3 * patience < limit {
-                leave_at = patience;
-            }
-        }
+        step
     }
-    Ok(())
+
+    /// Latches the results of the lanes that end, so that nothing they do later counts. Says if any did.
+    #[inline(always)]
+    pub fn settle(&mut self, task: &T, done: L::Mask) -> bool {
+        let Self { simulator, rows, state, clock, limit, fitness } = self;
+        let ending = if clock.step == *limit { clock.live } else { clock.live & done };
+        if !L::any(ending) {
+            return false;
+        }
+        rows.pending.fill(L::splat(0.0));
+        let (fields, measures) = rows.pending.split_at_mut(RESULT_FIELDS);
+        let (metrics, descriptor) = measures.split_at_mut(simulator.spec().metrics.len());
+        let (steps, fitness, success) = (clock.step, *fitness, false.into());
+        let mut verdict = Verdict { steps, ending, done, fitness, success, metrics, descriptor };
+        task.judge(state, &mut verdict);
+        let mut is_sound: L::Mask = true.into();
+        for gene in &rows.genes[..rows.learned.len()] {
+            is_sound = is_sound & gene.abs().lt(DIVERGED);
+        }
+        fields[0] = L::select(is_sound, verdict.fitness, f32::NAN);
+        fields[1] = L::indicator(verdict.success & is_sound);
+        fields[2] = L::splat(steps as f32);
+        latch(ending, rows.pending, rows.results);
+        latch(ending, rows.genes, rows.learned);
+        clock.live = clock.live & !ending;
+        true
+    }
 }
 
 #[inline(always)]

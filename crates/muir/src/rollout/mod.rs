@@ -2,10 +2,14 @@
 
 mod block;
 mod erased;
+mod errand;
 mod kernel;
+mod lockstep;
 mod outcomes;
 mod replay;
 mod rival;
+mod scaling;
+mod world;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -14,15 +18,19 @@ use std::sync::atomic::AtomicBool;
 use rayon::prelude::*;
 
 pub use erased::AnyTask;
+pub use errand::serve;
 pub use outcomes::Outcomes;
 pub use replay::Replay;
+pub use world::World;
 
 use block::{Block, Pair};
 use rival::Rival;
+use scaling::Scaling;
 
 use crate::controller::{AnyController, Controller, Layout};
 use crate::error::{Error, Result};
 use crate::evaluator::{Episodes, Evaluator, Sampler};
+use crate::interface::Interface;
 use crate::lanes::{Backend, Buffer, InstructionSet};
 use crate::limits;
 use crate::optimizer::{Batch, Part, Space};
@@ -52,6 +60,9 @@ pub struct Simulator {
     cancel: Arc<AtomicBool>,
     /// The steps in an epoch, if running totals are kept for each.
     epoch: Option<u32>,
+    /// For an outside task: its normalisation now, and a champion that names its task and controller.
+    scaling: Scaling,
+    recipe: Arc<str>,
 }
 
 impl Simulator {
@@ -83,7 +94,10 @@ impl Simulator {
             return Err(Error::setting("controller", problem));
         }
         let instructions = InstructionSet::selected()?;
+        let scaling = Scaling::new(&task.spec().normalized, &[]);
         Ok(Self {
+            scaling,
+            recipe: "".into(),
             task,
             controller,
             layout,
@@ -115,6 +129,37 @@ impl Simulator {
     /// The same, but its outcomes have [`Outcomes::totals`] for epochs of this many steps.
     pub(crate) fn with_epochs(&self, steps: u32) -> Self {
         Self { epoch: Some(steps), ..self.clone() }
+    }
+
+    /// For an outside task, notes what other processes need to play its episodes. A controller that
+    /// brings its own scaling is not normalised further.
+    pub(crate) fn with_recipe(self, is_scaled: bool, recipe: impl FnOnce() -> String) -> Self {
+        match self.task.outside() {
+            Some(_) => Self {
+                recipe: recipe().into(),
+                scaling: if is_scaled { Scaling::default() } else { self.scaling.clone() },
+                ..self
+            },
+            None => self,
+        }
+    }
+
+    /// The same, with the normalisation that goes with this state of its own.
+    pub(crate) fn under(&self, state: &[f64]) -> Self {
+        Self {
+            scaling: Scaling::new(&self.spec().normalized[..self.scaling.0.len()], state),
+            ..self.clone()
+        }
+    }
+
+    /// Makes an interface do what its normalisation does.
+    pub(crate) fn fold_scaling(&self, interface: &mut Interface) {
+        let scalings = self.scaling.0.iter().zip(&self.spec().normalized);
+        for (observation, (&[offset, scale], _)) in
+            interface.observations.iter_mut().zip(scalings).filter(|(_, (_, is_on))| **is_on)
+        {
+            (observation.offset, observation.scale) = (offset, scale);
+        }
     }
 
     /// Whether the controller learns and explores.
@@ -237,6 +282,9 @@ impl Simulator {
         wide: Backend,
         may_leave: bool,
     ) -> Result<Outcomes> {
+        if let Some(outside) = self.task.outside().filter(|_| !pairs.is_empty()) {
+            return outside.play(self, pairs, episodes);
+        }
         let (narrow, mut blocks) = (self.instructions.narrow(), Vec::new());
         while !pairs.is_empty() {
             // A wide block costs about as much as two narrow ones, which wait on latency.
@@ -276,6 +324,9 @@ impl Simulator {
 
 impl Evaluator for Simulator {
     fn evaluate(&self, batch: &mut Batch, sample: &Sampler, episodes: Episodes) -> Result<()> {
+        if self.task.outside().is_some() {
+            return self.under(&batch.state).play_whole(batch, sample, episodes);
+        }
         match self.hall(&batch.state, episodes) {
             Some(hall) => {
                 Self { rival: Some(hall), ..self.clone() }.play_batch(batch, sample, episodes)?
@@ -288,6 +339,22 @@ impl Evaluator for Simulator {
 }
 
 impl Simulator {
+    /// An outside task gets all of a batch's episodes at once, to group as suits it.
+    fn play_whole(&self, batch: &mut Batch, sample: &Sampler, episodes: Episodes) -> Result<()> {
+        let (width, mut state) = (self.scaling.moments(), batch.state.clone());
+        let mut part = batch.whole();
+        sample(part.candidates());
+        let outcomes =
+            self.play_all(part.genes, part.scores.len(), episodes, self.instructions.narrow())?;
+        state.resize(width, 0.0);
+        for moments in outcomes.moments.chunks(width.max(1)) {
+            state.iter_mut().zip(moments).for_each(|(sum, more)| *sum += more);
+        }
+        self.score(&mut [(part, outcomes)], episodes)?;
+        batch.next_state = Some(state);
+        Ok(())
+    }
+
     fn play_batch<'a>(
         &self,
         batch: &'a mut Batch,

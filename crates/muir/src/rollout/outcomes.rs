@@ -1,10 +1,12 @@
 //! What episodes came to.
 
+use serde::{Deserialize, Serialize};
+
 use super::kernel::RESULT_FIELDS;
 use crate::optimizer::{Part, Score};
 
 /// The results of episodes, one after another.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcomes {
     /// Per episode: fitness, success, steps, the metrics, the descriptor, any running totals.
     pub(super) values: Vec<f32>,
@@ -13,6 +15,8 @@ pub struct Outcomes {
     pub(super) width: usize,
     /// For a controller that learns, each genome at the end of its first episode.
     pub(super) learned: Vec<f32>,
+    /// Per episode, what it adds to the running normalisation.
+    pub(super) moments: Vec<f64>,
 }
 
 impl Outcomes {
@@ -52,13 +56,20 @@ impl Outcomes {
 
     /// The mean result of these episodes.
     pub fn score(&self, episodes: impl ExactSizeIterator<Item = usize>) -> Score {
-        let (count, mut sum) = (episodes.len() as f64, Score::default());
+        let (count, mut sum, mut squares) = (episodes.len() as f64, Score::default(), 0.0);
         for episode in episodes {
-            sum.fitness += f64::from(self.fitness(episode));
+            let fitness = f64::from(self.fitness(episode));
+            (sum.fitness, squares) = (sum.fitness + fitness, squares + fitness * fitness);
             sum.success_rate += f64::from(self.success(episode));
             sum.steps += u64::from(self.steps(episode));
         }
-        Score { fitness: sum.fitness / count, success_rate: sum.success_rate / count, ..sum }
+        let fitness = sum.fitness / count;
+        let error = if count > 1.0 {
+            ((squares / count - fitness * fitness).max(0.0) / (count - 1.0)).sqrt()
+        } else {
+            0.0
+        };
+        Score { fitness, error, success_rate: sum.success_rate / count, ..sum }
     }
 
     /// The episodes that their block left unfinished.
@@ -88,6 +99,7 @@ impl Outcomes {
     pub(super) fn join(mut self, next: Self) -> Self {
         self.values.extend(next.values);
         self.learned.extend(next.learned);
+        self.moments.extend(next.moments);
         self
     }
 }

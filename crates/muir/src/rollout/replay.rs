@@ -79,7 +79,10 @@ impl Simulator {
     ) -> Result<()> {
         let mut buffer = Buffer::default();
         let mut job = one_lane(&[Pair { genome, episode }], episodes).load(self, &mut buffer);
-        self.task.0.record(&mut job, &mut watch)
+        match self.task.outside() {
+            Some(outside) => outside.record(job, episode, &mut watch),
+            None => self.task.inside()?.record(&mut job, &mut watch),
+        }
     }
 
     /// Records and draws the first `most_steps` steps of one of the episodes.
@@ -101,7 +104,10 @@ impl Simulator {
         })?;
         let mut buffer = Buffer::default();
         let mut job = one_lane(&[Pair { genome, episode }], episodes).load(self, &mut buffer);
-        let (start, scene) = self.task.0.draw(&mut job, &frames)?;
+        let (start, scene) = self
+            .task
+            .inside()
+            .map_or(Ok(Default::default()), |task| task.draw(&mut job, &frames))?;
         Ok(Replay { start, frames, scene })
     }
 }

@@ -12,7 +12,7 @@ pub use rules::{EpisodeSettings, Rules, StopReason, StopSettings};
 
 use crate::error::{Error, Result};
 use crate::evaluator::{Episodes, Evaluator, Purpose, variation_key};
-use crate::optimizer::{AnyOptimizer, Batch, Candidates, RestartSettings, Session};
+use crate::optimizer::{AnyOptimizer, Batch, Candidates, RestartSettings, Score, Session};
 
 /// A challenger that reached the target in training is validated this many times sooner.
 const PROMISING: f64 = 10.0;
@@ -24,6 +24,9 @@ pub struct Search {
     progress: Progress,
     batch: Batch,
 }
+
+/// A genome to validate, the evaluator's state for it, and its training fitness if that is known.
+type Entrant = (Vec<f32>, Vec<f64>, Option<f64>);
 
 /// How a search ended.
 #[derive(Clone, Debug)]
@@ -61,6 +64,7 @@ impl Search {
         rayon::scope(|_| {
             let (started, before) = (Instant::now(), self.progress.seconds);
             loop {
+                self.session.check()?;
                 self.progress.seconds = before + started.elapsed().as_secs_f64();
                 let step = if self.progress.closing {
                     self.close_generation(evaluator).map(Some)
@@ -96,7 +100,7 @@ impl Search {
             progress.count(&mut self.batch, &self.rules, validated);
         }
         if !self.rules.is_reached(&progress) {
-            self.validate(evaluator, &mut progress)?;
+            self.validate(evaluator, true, &mut progress)?;
         }
         progress.seconds += started.elapsed().as_secs_f64();
         if reason != StopReason::Interrupted && self.rules.is_reached(&progress) {
@@ -116,6 +120,7 @@ impl Search {
 
     /// The state, for [`Search::restore`].
     pub fn save(&self) -> Result<Vec<u8>> {
+        self.session.check()?;
         postcard::to_stdvec(&(&self.progress, self.session.save()?))
             .map_err(|cause| Error::Failed(format!("cannot save the search: {cause}")))
     }
@@ -170,7 +175,7 @@ impl Search {
             self.score(evaluator, &self.session.space().origin(), &[], self.training())?;
         let mut progress = self.progress.clone();
         progress.count(&mut batch, &self.rules, self.is_validated());
-        self.validate(evaluator, &mut progress)?;
+        self.validate(evaluator, false, &mut progress)?;
         self.progress = progress;
         Ok(())
     }
@@ -201,7 +206,7 @@ impl Search {
         self.progress.mark_milestone();
         if self.is_validation_due() {
             let mut progress = self.progress.clone();
-            self.validate(evaluator, &mut progress)?;
+            self.validate(evaluator, false, &mut progress)?;
             self.progress = progress;
         }
         let hint = self.hint();
@@ -226,7 +231,12 @@ impl Search {
     }
 
     /// Tries the latest generation's best, and the optimiser's centre, for champion.
-    fn validate(&self, evaluator: &dyn Evaluator, progress: &mut Progress) -> Result<()> {
+    fn validate(
+        &self,
+        evaluator: &dyn Evaluator,
+        is_last: bool,
+        progress: &mut Progress,
+    ) -> Result<()> {
         let Some(challenger) = progress.challenger.take() else { return Ok(()) };
         progress.validated_at = progress.evaluations;
         let noisy = self.session.space().noisy;
@@ -244,7 +254,8 @@ impl Search {
             .filter(|_| noisy)
             .map(|genes| (genes, progress.state.clone(), None));
 
-        for (genes, state, fitness) in best.into_iter().chain(centre) {
+        let entrants = Vec::from_iter(best.into_iter().chain(centre));
+        for (genes, state, fitness) in self.screen(evaluator, entrants, is_last, progress)? {
             let score = |episodes| {
                 self.score(evaluator, &genes, &state, episodes).map(|batch| batch.scores()[0])
             };
@@ -252,7 +263,9 @@ impl Search {
             progress.validation_steps += validation.steps;
             let (validation_fitness, solved) =
                 (validation.fitness, self.rules.is_solved_by(&validation));
-            if progress.would_be_champion(validation_fitness, solved) {
+            // Of two learners that score alike, the later has learned more.
+            let edge = if self.session.space().learns { validation_fitness.next_up() } else { validation_fitness };
+            if validation_fitness.is_finite() && progress.would_be_champion(edge, solved) {
                 let fitness =
                     fitness.map_or_else(|| score(self.training()).map(|s| s.fitness), Ok)?;
                 // A file cannot hold a score that is not finite.
@@ -269,6 +282,46 @@ impl Search {
             }
         }
         Ok(())
+    }
+
+    /// Where episodes are dear, a few of them pick the one entrant that is worth them all. Between
+    /// doublings of the evaluations, only one that looks like reaching the target is.
+    fn screen(
+        &self,
+        evaluator: &dyn Evaluator,
+        entrants: Vec<Entrant>,
+        is_last: bool,
+        progress: &mut Progress,
+    ) -> Result<Vec<Entrant>> {
+        let (count, whole) =
+            (self.rules.episodes.screening, self.rules.episodes_for(Purpose::Validation));
+        if !(1..whole.count).contains(&count) {
+            return Ok(entrants);
+        }
+        let (episodes, mut leader) =
+            (Episodes { count, frozen: whole.frozen * count / whole.count, ..whole }, None);
+        for entrant in entrants {
+            let score = self.score(evaluator, &entrant.0, &entrant.1, episodes)?.scores()[0];
+            progress.validation_steps += score.steps;
+            if leader.as_ref().is_none_or(|(best, _): &(Score, _)| {
+                score.fitness >= best.fitness || best.fitness.is_nan()
+            }) {
+                leader = Some((score, entrant));
+            }
+        }
+
+        let is_worth = |(score, _): &(Score, _)| {
+            progress.champion.as_ref().is_none_or(|champion| {
+                let is_due = is_last || progress.evaluations >= 2 * champion.evaluations;
+                let is_promising = self.rules.reaches_target(
+                    score.fitness,
+                    self.rules.is_solved_by(&Score { error: score.error / 4.0, ..*score }),
+                );
+                (is_promising || is_due)
+                    && score.fitness + score.error >= champion.validation_fitness
+            })
+        };
+        Ok(Vec::from_iter(leader.filter(is_worth).map(|(_, entrant)| entrant)))
     }
 
     fn score(

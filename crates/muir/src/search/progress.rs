@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Row, Rules};
+use super::{Curve, Row, Rules, StopSettings};
+use crate::text::{grouped, rounded};
 
 use crate::optimizer::Batch;
 
@@ -70,6 +71,29 @@ struct Tally {
 }
 
 impl Progress {
+    /// The share of the budget that is gone, and a line for a progress bar. `fitness` names what it counts.
+    pub fn status(&self, stop: &StopSettings, fitness: &str) -> (f64, String) {
+        let counts = [
+            (self.evaluations, stop.evaluations),
+            (self.generations, stop.generations),
+            (self.steps, stop.steps),
+        ];
+        let spent = counts
+            .map(|(count, limit)| count as f64 / limit.0 as f64)
+            .into_iter()
+            .fold(self.seconds / stop.seconds, f64::max);
+        let best =
+            self.champion.as_ref().map_or("–".into(), |best| rounded(best.validation_fitness));
+        (
+            spent,
+            format!(
+                "{fitness} {best} | generation {} | {} evaluations",
+                grouped(self.generations),
+                grouped(self.evaluations)
+            ),
+        )
+    }
+
     /// Counts a scored batch, and makes its best the champion or, if `validated`, the challenger.
     pub(super) fn count(&mut self, batch: &mut Batch, rules: &Rules, validated: bool) {
         self.non_finite += batch.demote_non_finite() as u64;

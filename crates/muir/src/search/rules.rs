@@ -46,6 +46,9 @@ settings! {
         frozen: f64 = 0.5, in 0.0..=1.0;
         /// Whether a controller that learns takes its test with learning and exploration off.
         frozen_test: bool = false;
+        /// Where episodes are dear: try candidates on this many validation episodes first, and play the
+        /// rest only for the best, if it may be champion. 0 plays them all.
+        screening: usize = 0, in 0..=limits::EPISODES;
         /// Validate each time the evaluations have grown by this share.
         validation_spacing: f64 = 0.1, in 0.0..=10.0;
     }
@@ -130,7 +133,7 @@ impl Rules {
     }
 
     pub(super) fn is_solved_by(&self, score: &Score) -> bool {
-        self.solved.by(score.fitness + score.cost, score.success_rate)
+        self.solved.by(score.fitness + score.cost, score.error, score.success_rate)
     }
 
     pub(super) fn reaches_target(&self, fitness: f64, solved: bool) -> bool {

@@ -2,6 +2,7 @@
 
 mod chart;
 mod comparison;
+mod errands;
 mod log;
 mod page;
 mod plan;
@@ -127,6 +128,17 @@ impl Study {
     /// Its runs in all.
     pub fn runs(&self) -> usize {
         self.entries.len() * self.plan.seeds.clone().count()
+    }
+
+    /// The experiment and seed of each run that is still to do; seed by seed, so that a study that is
+    /// cut short is even.
+    pub fn missing(&self) -> Vec<(usize, u64)> {
+        let all = self
+            .plan
+            .seeds
+            .clone()
+            .flat_map(|seed| (0..self.entries.len()).map(move |index| (index, seed)));
+        all.filter(|run| !self.records.contains_key(run)).collect()
     }
 
     /// Finished runs that it keeps but does not report, since they are outside its seeds.

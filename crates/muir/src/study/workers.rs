@@ -25,13 +25,7 @@ impl Study {
         cancel: &AtomicBool,
         mut on_progress: impl FnMut(usize),
     ) -> Result<Comparison> {
-        // Seed by seed, so that a study that is cut short is even.
-        let all = self
-            .plan
-            .seeds
-            .clone()
-            .flat_map(|seed| (0..self.entries.len()).map(move |index| (index, seed)));
-        let missing: Vec<_> = all.filter(|run| !self.records.contains_key(run)).collect();
+        let missing = self.missing();
         let (mut finished, threads) = (self.runs() - missing.len(), rayon::current_num_threads());
         let workers = threads.min(missing.len());
         let (queue, stop) = (Mutex::new(missing.into_iter()), Arc::new(AtomicBool::new(false)));

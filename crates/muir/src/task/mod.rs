@@ -7,6 +7,7 @@ pub mod arena;
 pub mod classic;
 pub mod fit;
 pub mod football;
+pub mod outside;
 mod scalar;
 pub mod scene;
 mod spec;
@@ -35,7 +36,7 @@ pub trait TaskSettings: Settings {
 /// ignored, so its state may become anything, but it must not panic.
 pub trait Task: Send + Sync + 'static {
     /// All that changes in an episode.
-    type State<L: Lanes>;
+    type State<L: Lanes>: Send + Sync;
 
     /// Sizes, limits and defaults.
     fn spec(&self) -> Spec;
@@ -48,6 +49,13 @@ pub trait Task: Send + Sync + 'static {
 
     /// Applies each agent's actions.
     fn step<L: Lanes>(&self, state: &mut Self::State<L>, action: &[L], tick: &Tick<L>) -> Step<L>;
+
+    /// Where the step that was just done ended the episode only because time ran out. A learner then
+    /// still expects a future.
+    #[inline(always)]
+    fn is_truncated<L: Lanes>(&self, _state: &Self::State<L>) -> L::Mask {
+        false.into()
+    }
 
     /// Judges an episode that ends in this state. By default its fitness is the sum of its rewards
     /// and it is no success.

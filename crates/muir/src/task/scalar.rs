@@ -7,7 +7,7 @@ use crate::lanes::{Key, Lanes, Rng};
 /// A world for one episode at a time. Wrap it in [`Scalar`] to get a [`Task`].
 pub trait ScalarTask: Send + Sync + 'static {
     /// All that changes in an episode.
-    type State;
+    type State: Send + Sync;
 
     /// Sizes, limits and defaults.
     fn spec(&self) -> Spec;

@@ -15,6 +15,9 @@ pub struct Spec {
     pub agents: usize,
     /// Who runs as many agents again, on the other side.
     pub opposition: Option<Opposition>,
+    /// For an outside task, which observations are normalised by their running mean and spread. Their
+    /// own offset and scale must be 0 and 1. Empty if none is.
+    pub normalized: Vec<bool>,
     /// The step limit of an episode.
     pub steps: u32,
     /// A longer limit for validation and testing, which only the best of each round then meets.
@@ -48,6 +51,7 @@ impl Spec {
         Self {
             interface: Interface { observations, actions },
             agents: 1,
+            normalized: Vec::new(),
             opposition: None,
             gauge: None,
             steps,
@@ -101,15 +105,27 @@ pub enum Solved {
     SuccessRate(f64),
     /// The mean fitness is at least this.
     MeanFitness(f64),
+    /// The same, with two standard errors to spare, so that it holds on other episodes too.
+    SureFitness(f64),
 }
 
 impl Solved {
-    /// Whether these results are good enough.
-    pub fn by(self, mean_fitness: f64, success_rate: f64) -> bool {
+    /// Whether these results are good enough. `error` is the standard error of the mean.
+    pub fn by(self, mean_fitness: f64, error: f64, success_rate: f64) -> bool {
         match self {
             Self::Never => false,
             Self::SuccessRate(rate) => success_rate >= rate,
             Self::MeanFitness(fitness) => mean_fitness >= fitness,
+            Self::SureFitness(fitness) => mean_fitness - 2.0 * error >= fitness,
+        }
+    }
+
+    /// The mean fitness that it asks for, if it asks for one.
+    pub fn fitness(self) -> Option<f64> {
+        if let Self::MeanFitness(fitness) | Self::SureFitness(fitness) = self {
+            Some(fitness)
+        } else {
+            None
         }
     }
 }

@@ -52,6 +52,8 @@ pub struct Episode<L: Lanes> {
     step_limit: L,
     turn: L,
     failed: L::Mask,
+    /// Whether it has neither failed nor reached its last goal.
+    is_under_way: L::Mask,
     pub(super) path: L,
     tally: Tally<L>,
 }
@@ -218,6 +220,7 @@ impl Task for Arena {
             step_limit: each(&layouts, limit),
             turn: zero,
             failed: false.into(),
+            is_under_way: true.into(),
             path: zero,
             tally: Tally {
                 collisions: zero,
@@ -298,7 +301,13 @@ impl Task for Arena {
         state.failed = (state.collided & settings.collision_ends.into())
             | (deadlock & settings.deadlock_ends.into());
         let arrived = tally.goals.ge(state.goals.len() as f32) & self.has_goals.into();
-        Step { reward, done: state.failed | arrived | state.step_limit.le((tick.step + 1) as f32) }
+        state.is_under_way = !(state.failed | arrived);
+        Step { reward, done: !state.is_under_way | state.step_limit.le((tick.step + 1) as f32) }
+    }
+
+    #[inline(always)]
+    fn is_truncated<L: Lanes>(&self, state: &Episode<L>) -> L::Mask {
+        state.is_under_way
     }
 
     #[inline(always)]

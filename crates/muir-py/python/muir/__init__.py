@@ -1,0 +1,33 @@
+"""Muir evolves small neural controllers for agents and robots.
+
+>>> result = muir.evolve("CartPole-v1", seed=1)
+>>> action = result.policy(observation)
+
+Muir's own tasks are Gymnasium environments in `muir.gym`.
+"""
+
+from ._muir import VERSION, Policy
+from ._optimize import AskTell, Minimum, Optimizer, minimize
+from ._results import Comparison, Evaluation, Report, Result
+from ._runs import evaluate, evolve, export, load, resume
+from ._studies import compare, resume_study
+
+__version__ = VERSION
+__all__ = [
+    "AskTell",
+    "Comparison",
+    "Evaluation",
+    "Minimum",
+    "Optimizer",
+    "Policy",
+    "Report",
+    "Result",
+    "compare",
+    "evaluate",
+    "evolve",
+    "export",
+    "load",
+    "minimize",
+    "resume",
+    "resume_study",
+]

@@ -1,0 +1,63 @@
+"""Muir's own tasks as Gymnasium environments. Importing this registers `muir/PRESET-v0`."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from . import _muir
+from ._host import PathLike
+from ._runs import dotted
+
+Observation = NDArray[np.float32]
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+class Env(gymnasium.Env[Observation, Any], gymnasium.utils.EzPickle):
+    """The task of a preset or an experiment file, changed by `settings` such as "task.steps".
+
+    `reset(seed=N)` begins the episode that `muir eval --seed N` plays first. An episode's rewards
+    add up to its fitness, and its last `info` has `is_success` and the task's metrics. A team's
+    observations and actions have a row for each agent.
+    """
+
+    def __init__(self, task: PathLike, settings: Mapping[str, Any] | None = None) -> None:
+        gymnasium.utils.EzPickle.__init__(self, task, settings)
+        self._world = _muir.World(task, dotted(settings))
+        text, agents = self._world.describe()
+        interface = json.loads(text)
+        team, actions = (agents,) * (agents > 1), interface["actions"]
+        self._shape = (*team, len(interface["observations"]))
+        self.observation_space = spaces.Box(-_LARGEST, _LARGEST, self._shape, np.float32)
+        if actions[0]["kind"] == "choice":
+            self.action_space = spaces.Discrete(len(actions[0]["options"]))
+        else:
+            low, high = (
+                np.tile(np.array([action[end] for action in actions], np.float32), (*team, 1))
+                for end in ("low", "high")
+            )
+            self.action_space = spaces.Box(low, high, dtype=np.float32)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Begin an episode."""
+        super().reset(seed=seed)
+        episode = int(self.np_random.integers(2**63)) if seed is None else seed
+        return self._world.reset(episode).reshape(self._shape), {}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Take a step. An action past its bounds is clipped."""
+        observation, reward, terminated, truncated, verdict = self._world.step(
+            np.ascontiguousarray(action, np.float32).ravel()
+        )
+        info = {} if verdict is None else {"is_success": verdict[0], **verdict[1]}
+        return observation.reshape(self._shape), reward, terminated, truncated, info
+
+
+for _preset in _muir.presets():
+    gymnasium.register(f"muir/{_preset}-v0", "muir.gym:Env", kwargs={"task": _preset})

@@ -1,0 +1,86 @@
+//! A champion at work on Python values.
+
+use std::path::PathBuf;
+
+use muir::{Champion, Error};
+use pyo3::prelude::*;
+
+use crate::convert::raise;
+use crate::spaces::Spaces;
+
+/// A champion's controller. Call `reset()` before each episode, then call it on each observation.
+///
+/// It pickles, and gives the same actions as in training. A controller that learns is frozen.
+#[pyclass(module = "muir")]
+pub struct Policy {
+    champion: Champion,
+    spaces: Spaces,
+    /// One for each agent that it has been asked about.
+    agents: Vec<muir::Policy>,
+    is_own_task: bool,
+}
+
+impl Policy {
+    fn of(champion: Champion) -> muir::Result<Self> {
+        let stored = champion.task.get("spaces").and_then(|spaces| spaces.as_str());
+        let spaces =
+            stored.map_or_else(|| Ok(Spaces::of_interface(&champion.interface)), Spaces::parse)?;
+        if stored.is_some() && spaces.interface().0.actions != champion.interface.actions {
+            return Err(Error::Input("the champion's spaces do not match its interface".into()));
+        }
+        Ok(Self {
+            agents: vec![champion.policy()?],
+            is_own_task: stored.is_none(),
+            spaces,
+            champion,
+        })
+    }
+}
+
+#[pymethods]
+impl Policy {
+    #[new]
+    fn new(champion: &str) -> PyResult<Self> {
+        Champion::parse(champion).map_err(Error::Input).and_then(Self::of).map_err(raise)
+    }
+
+    /// The policy of a champion file or a run's folder.
+    #[staticmethod]
+    fn load(path: PathBuf) -> PyResult<Self> {
+        Champion::load(path).and_then(Self::of).map_err(raise)
+    }
+
+    /// Forgets the episode so far.
+    fn reset(&mut self) {
+        self.agents.iter_mut().for_each(muir::Policy::reset);
+    }
+
+    /// On one of Muir's own tasks, a table of observations is a row for each agent of a team.
+    fn __call__<'py>(&mut self, observation: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let shape = self
+            .is_own_task
+            .then(|| observation.getattr("shape").ok()?.extract::<Vec<usize>>().ok())
+            .flatten();
+        let team = shape.filter(|shape| shape.len() == 2 && shape[0] > 0).map(|shape| shape[0]);
+        let (count, width) = (team.unwrap_or(1), self.spaces.observation.width());
+        let (mut rows, mut actions) = (vec![0.0; count * width], Vec::new());
+        self.spaces.observation.flatten(observation, count, &mut rows, width)?;
+        while self.agents.len() < count {
+            self.agents.push(self.champion.policy().map_err(raise)?);
+        }
+        for (index, agent) in self.agents[..count].iter_mut().enumerate() {
+            actions.extend(agent.act(&rows[index * width..][..width]).map_err(raise)?);
+        }
+        Ok(self.spaces.action.unflatten(observation.py(), &actions, team, actions.len() / count)?.0)
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.champion.to_json(),)
+    }
+
+    fn __repr__(&self) -> String {
+        let kind =
+            self.champion.controller.get("kind").map(ToString::to_string).unwrap_or_default();
+        format!("<muir.Policy {kind} with {} parameters>", self.champion.parameters.len())
+    }
+}

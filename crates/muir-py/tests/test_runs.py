@@ -1,0 +1,157 @@
+"""Muir's own tasks from Python, studies, and the command."""
+
+import dataclasses
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import gymnasium
+import muir
+import muir.gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.py"))
+
+
+def command(*words):
+    line = [sys.executable, "-m", "muir", *words, "--json"]
+    return json.loads(subprocess.run(line, capture_output=True, check=True).stdout)
+
+
+def timeless(comparison):
+    return [[run | {"seconds": 0} for run in one["runs"]] for one in comparison.experiments]
+
+
+def test_a_preset_gives_the_commands_bits_and_fields():
+    printed = command("run", "ant", "--seed=4", "--set=stop.evaluations=5000")
+    result = muir.evolve("ant", seed=4, evaluations=5e3)
+    assert result.champion.read_bytes() == Path(printed["champion"]).read_bytes()
+    assert set(printed) <= {field.name for field in dataclasses.fields(result)}
+    assert muir.evaluate(result).fitness == printed["test_fitness"]
+    assert muir.evolve("ant", start=result, evaluations=1).fitness == result.fitness
+    with pytest.raises(ValueError, match="has 2|shape"):
+        result.policy([1, 0, 0])
+    with pytest.raises(ValueError, match="already holds a run"):
+        muir.evolve("ant", out=result.folder)
+
+
+def test_the_command_runs_a_gymnasium_id():
+    Path("g.toml").write_text('task = { kind = "gymnasium", id = "CartPole-v1", steps = 30 }')
+    run = command("run", "g.toml", "--set=stop.evaluations=64")
+    assert command("eval", run["champion"])["fitness"] == run["test_fitness"] > 20
+
+
+@pytest.mark.parametrize("task", ["ant", "CartPole-v1"])
+def test_ctrl_c_saves_the_run_and_other_threads_keep_running(task):
+    ticks = []
+
+    def interrupt():
+        while not Path("run/checkpoint.bin").exists() or len(ticks) < 200:
+            time.sleep(0.001)
+            ticks.append(1)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        muir.evolve(task, target=np.inf, evaluations=1e12, out="run")
+    assert muir.resume("run", seconds=0.3).stop == "seconds"
+
+
+def test_progress_is_reported():
+    shares = []
+    muir.evolve("ant", seconds=0.3, target=np.inf, progress=lambda share, _: shares.append(share))
+    assert shares == sorted(shares) and shares[-1] > 0
+
+
+@pytest.mark.filterwarnings("ignore:.*symmetric and normalized", "ignore:.*render modes")
+@pytest.mark.parametrize("name", [name for name in gymnasium.registry if name.startswith("muir/")])
+def test_each_task_passes_gymnasiums_check(name):
+    check_env(gymnasium.make(name).unwrapped)
+
+
+@pytest.mark.parametrize("preset", ["ant", "pendulum", "football", "moving-obstacles", "soccer"])
+def test_a_policy_earns_its_fitness_in_the_tasks_environment(preset):
+    settings = {"episodes": {"training": 1, "validation": 1, "test": 1}}
+    result = muir.evolve(preset, evaluations=256, settings=settings)
+    env, total, over = muir.gym.Env(preset), 0, False
+    observation, _ = env.reset(seed=9)
+    while not over:
+        observation, reward, *ends, info = env.step(result.policy(observation))
+        total, over = total + reward, any(ends)
+    expected = muir.evaluate(result, episodes=1, seed=9)
+    assert total == pytest.approx(expected.fitness, rel=1e-4, abs=1e-4)
+    assert info["is_success"] == expected.success_rate
+    with pytest.raises(ValueError, match="reset"):
+        env.step(result.policy(observation))
+
+
+class HillClimber:
+    def __init__(self, x0, seed):
+        self.best, self.rng = x0, np.random.default_rng(seed)
+
+    def ask(self):
+        self.asked = self.best + self.rng.normal(0, 0.5, (16, len(self.best)))
+        return self.asked
+
+    def tell(self, fitness):
+        self.best = self.asked[fitness.argmax()]
+
+
+def test_a_users_optimiser_is_compared_and_its_study_gains_seeds():
+    options = {"optimizers": [HillClimber, "random"], "evaluations": 320, "target": np.inf}
+    whole = muir.compare("cartpole", seeds=4, **options)
+    assert [one["name"] for one in whole.experiments] == ["HillClimber", "random"]
+    assert whole.experiments[0]["mean"] > 300 and "Holm" in repr(whole)
+    part = muir.compare("cartpole", seeds=2, **options)
+    assert timeless(muir.resume_study(part, seeds=4, optimizers=[HillClimber])) == timeless(whole)
+
+    class Broken(HillClimber):
+        def tell(self, fitness):
+            raise ZeroDivisionError("mine")
+
+    with pytest.raises(ZeroDivisionError, match="mine"):
+        muir.compare("cartpole", optimizers=[Broken], seeds=1)
+
+
+def test_a_study_on_dask_equals_the_local_one_though_a_worker_is_killed():
+    from distributed import Client, LocalCluster
+
+    Path("trail.txt").write_text("S##..\n..#..\n..###\n")
+    Path("own.toml").write_text('task = { kind = "ant", trail = "trail.txt" }')
+    tasks = [
+        "ant",
+        "own.toml",
+        "switch",
+        lambda: gymnasium.make("CartPole-v1", max_episode_steps=9),
+    ]
+    options = {"seeds": 6, "generations": 4, "target": np.inf}
+    local = muir.compare(tasks, **options)
+    cluster = LocalCluster(
+        host="127.0.0.1", processes=True, dashboard_address=None, n_workers=2, threads_per_worker=1
+    )
+    with cluster, Client(cluster) as client:
+        victims = list(client.run(os.getpid).values())[:1]
+
+        def kill(share, _):
+            if share > 0.2 and victims:
+                os.kill(victims.pop(), signal.SIGKILL)
+
+        remote = muir.compare(tasks, executor=client, progress=kill, **options)
+    assert not victims and timeless(remote) == timeless(local) and remote.pairs == local.pairs
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_each_example_runs(example):
+    assert subprocess.check_output([sys.executable, example, "50"])
+
+
+def test_importing_it_brings_in_nothing_heavy():
+    code = "import muir, sys; print({'gymnasium', 'concurrent', 'subprocess'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
