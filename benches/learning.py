@@ -13,6 +13,7 @@ SEEDS = range(10)
 CHANGES = {
     "none": "{}",
     "the two left sensors die": "{dead_sensors=[0,1]}",
+    "the two diagonal sensors die": "{dead_sensors=[1,4]}",
     "the two front sensors die": "{dead_sensors=[2,3]}",
     "the left motor drops to 70%": "{motors=[0.7,1]}",
     "both motors reverse": "{motors=[-1,-1]}",

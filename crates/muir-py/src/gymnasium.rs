@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use muir::interface::{Action, Interface};
 use muir::settings::Table;
 use muir::task::outside::{Agents, Environments, Transition};
 use muir::task::{Solved, Spec};
@@ -43,6 +44,34 @@ muir::settings! {
     }
 }
 
+/// Choices are mostly close to linear in what is sensed, which a network with shortcuts finds soonest.
+/// Continuous control needs more nodes, and restarts to get out of local optima.
+fn defaults(interface: &Interface) -> Table {
+    let diagonal = interface.observations.len() + interface.outputs().count() > FULL_COVARIANCE;
+    // A hidden node's sum then has the same spread for any number of inputs.
+    let step_size = (260.0 / (interface.observations.len().max(1) as f64).sqrt()).round() / 100.0;
+    let mut defaults = match interface
+        .actions
+        .iter()
+        .all(|action| matches!(action, Action::Choice { .. }))
+    {
+        true => toml::toml! {
+            controller = { kind = "rnn", hidden = 3, activation = "tanh" }
+            optimizer = { kind = "snes", population = 32, step_size = 0.3 }
+        },
+        false => toml::toml! {
+            controller = { kind = "mlp", hidden = [16] }
+            optimizer = { kind = "cma-es", population = 32, step_size = step_size, diagonal = diagonal }
+        },
+    };
+    defaults.extend(toml::toml! {
+        restart = { patience = 3000, growth = 1 }
+        episodes = { screening = 6, validation = 32, validation_spacing = 0.4 }
+        stop = { steps = 5_000_000 }
+    });
+    defaults
+}
+
 pub struct Gymnasium {
     /// A `Source` of `_environments.py`.
     source: Py<PyAny>,
@@ -72,18 +101,11 @@ impl Gymnasium {
         settings.threshold =
             settings.threshold.or(threshold.filter(|threshold| threshold.is_finite()));
         let (interface, plain) = spaces.interface();
-        let diagonal = interface.observations.len() + interface.outputs().count() > FULL_COVARIANCE;
-        let defaults = format!(
-            "controller = {{ kind = 'mlp', hidden = [8] }}
-            optimizer = {{ kind = 'cma-es', population = 32, diagonal = {diagonal} }}
-            episodes = {{ screening = 8, validation = 48, validation_spacing = 0.25 }}
-            stop = {{ steps = 5_000_000 }}"
-        );
         let spec = Spec {
             normalized: if settings.normalize { plain } else { Vec::new() },
             solved: settings.threshold.map_or(Solved::Never, Solved::SureFitness),
             fitness: "return".into(),
-            defaults: defaults.parse().expect("the defaults are TOML"),
+            defaults: defaults(&interface),
             ..Spec::new(
                 interface.observations,
                 interface.actions,

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -155,3 +156,9 @@ def test_each_example_runs(example):
 def test_importing_it_brings_in_nothing_heavy():
     code = "import muir, sys; print({'gymnasium', 'concurrent', 'subprocess'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_manuals_code_runs():
+    page = (Path(__file__).parents[3] / "docs" / "python.md").read_text()
+    Path("manual.py").write_text("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
+    assert "Climber" in subprocess.check_output([sys.executable, "manual.py"], text=True)

@@ -183,7 +183,10 @@ impl Controller for Topology {
     }
 
     fn defaults(&self) -> Table {
-        let mut defaults = toml::toml! { optimizer = { kind = "structure" } };
+        let mut defaults = toml::toml! {
+        optimizer = { kind = "structure" }
+        restart = { patience = 100_000 }
+        };
         if self.has_cost() {
             defaults.extend(toml::toml! { stop = { target = inf } });
         }

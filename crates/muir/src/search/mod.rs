@@ -264,7 +264,11 @@ impl Search {
             let (validation_fitness, solved) =
                 (validation.fitness, self.rules.is_solved_by(&validation));
             // Of two learners that score alike, the later has learned more.
-            let edge = if self.session.space().learns { validation_fitness.next_up() } else { validation_fitness };
+            let edge = if self.session.space().learns {
+                validation_fitness.next_up()
+            } else {
+                validation_fitness
+            };
             if validation_fitness.is_finite() && progress.would_be_champion(edge, solved) {
                 let fitness =
                     fitness.map_or_else(|| score(self.training()).map(|s| s.fitness), Ok)?;
@@ -284,8 +288,8 @@ impl Search {
         Ok(())
     }
 
-    /// Where episodes are dear, a few of them pick the one entrant that is worth them all. Between
-    /// doublings of the evaluations, only one that looks like reaching the target is.
+    /// Where episodes are dear, a few of them pick the one entrant that is worth them all. Until the
+    /// evaluations are four times the champion's, only one that looks like reaching the target is.
     fn screen(
         &self,
         evaluator: &dyn Evaluator,
@@ -300,7 +304,9 @@ impl Search {
         }
         let (episodes, mut leader) =
             (Episodes { count, frozen: whole.frozen * count / whole.count, ..whole }, None);
-        for entrant in entrants {
+        // A centre comes last, and nearly always beats the luckiest sample.
+        let skipped = if is_last { 0 } else { entrants.len().saturating_sub(1) };
+        for entrant in entrants.into_iter().skip(skipped) {
             let score = self.score(evaluator, &entrant.0, &entrant.1, episodes)?.scores()[0];
             progress.validation_steps += score.steps;
             if leader.as_ref().is_none_or(|(best, _): &(Score, _)| {
@@ -312,7 +318,7 @@ impl Search {
 
         let is_worth = |(score, _): &(Score, _)| {
             progress.champion.as_ref().is_none_or(|champion| {
-                let is_due = is_last || progress.evaluations >= 2 * champion.evaluations;
+                let is_due = is_last || progress.evaluations >= 4 * champion.evaluations;
                 let is_promising = self.rules.reaches_target(
                     score.fitness,
                     self.rules.is_solved_by(&Score { error: score.error / 4.0, ..*score }),

@@ -145,7 +145,7 @@ impl Task for Football {
                 controller = { kind = "rnn", activation = "tanh" }
                 optimizer = { kind = "cma-es", population = 128, step_size = 0.02 }
                 episodes = { training = 32, validation = 1000, test = 1000 }
-                stop = { evaluations = 400_000, target = inf }
+                stop = { evaluations = 700_000, target = inf }
             },
             ..Spec::new(observations, actions, self.steps)
         }
