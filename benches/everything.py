@@ -14,7 +14,7 @@ import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from interfaces import Job, command, through_each
 
 # A name, a job, and its work in any unit that the group shares.
 Cell = tuple[str, Job, float]
-Group = tuple[str, list[Cell]]
+Group = tuple[str, Sequence[Cell]]
 
 TASKS = """ant cartpole acrobot pendulum mountain-car double-pole avoid-10 approach
     moving-obstacles navigate roam maze-hard parity football soccer"""
@@ -49,9 +49,10 @@ def padded(pairs: int) -> float:
 
 
 def tasks() -> Iterator[Group]:
+    """Random search, so that every population meets episodes of the same lengths."""
     for preset in TASKS.split():
         plain = {
-            "optimizer__kind": "bit-ga" if preset == "approach" else "ga",
+            "optimizer__kind": "random",
             "episodes__training": 1,
             "episodes__validation_spacing": 10,
         }
@@ -217,10 +218,8 @@ def measure(words: list[str]) -> None:
                 rate = rate or sorted(times)[1] / work
                 gaps[f"{group}: {name}"] = gap = sorted(times)[1] / work / rate
                 shown = " | ".join(f"{time:,.1f} {'ns' if is_search else 'ms'}" for time in times)
-                print(
-                    f"| {group}: {name} | {shown} | {figures[1].get('kilobytes', 0) / 1000:.0f} | {gap:.1f} |",
-                    flush=True,
-                )
+                peak = figures[1]["kilobytes"] / 1000
+                print(f"| {group}: {name} | {shown} | {peak:.0f} | {gap:.1f} |", flush=True)
     worst = sorted(gaps.items(), key=lambda item: -item[1])[:3]
     print("\nThe widest gaps:", "; ".join(f"{name} ({gap:.1f})" for name, gap in worst))
 

@@ -27,7 +27,11 @@ impl fmt::Display for Raised {
 
 impl std::error::Error for Raised {}
 
+/// Ctrl-C inside a user's code is an interruption like any other.
 pub fn carry(exception: PyErr) -> Error {
+    if Python::attach(|py| exception.is_instance_of::<PyKeyboardInterrupt>(py)) {
+        return Error::Interrupted;
+    }
     Error::External(Box::new(Raised(exception)))
 }
 
@@ -69,7 +73,7 @@ fn to_toml(value: &Bound<PyAny>) -> PyResult<Toml> {
         to_toml(&value.call_method0("tolist")?)?
     } else {
         return Err(PyTypeError::new_err(format!(
-            "a setting is a number, text, a path, a list or a dict, not {}",
+            "a setting is a number, text, a path, a list or a dict, not {}; give an environment other arguments with functools.partial",
             value.repr()?
         )));
     })

@@ -17,8 +17,7 @@ use crate::spaces::{Spaces, with_numbers};
 
 /// The step limit of an environment that states none.
 const STEP_CAP: u32 = 1000;
-/// Plain environments that are stepped in turn, and errands for each worker in a round.
-const WIDTH: usize = 16;
+/// Errands for each worker in a round.
 const ERRANDS: usize = 4;
 /// Past this many observations and actions, CMA-ES's full covariance costs more than it gains.
 const FULL_COVARIANCE: usize = 60;
@@ -115,72 +114,51 @@ impl Gymnasium {
         Ok(Self { source, spaces, spec, vector, workers })
     }
 
-    /// Steps each environment whose episode goes on.
+    /// One episode at a time, since copies of an environment may share a simulator or a robot.
     fn play_plain(
         &self,
-        environments: &[Bound<PyAny>],
-        seeds: &[u32],
+        environment: &Bound<PyAny>,
+        seed: u32,
         agents: &mut dyn Agents,
     ) -> Result<()> {
-        let (sensed, acted) =
-            (self.spec.interface.observations.len(), self.spec.interface.actions.len());
-        let (mut observations, mut live) =
-            (vec![0.0; seeds.len() * sensed], vec![true; seeds.len()]);
-        let (mut transitions, mut steppers) =
-            (vec![Transition::default(); seeds.len()], Vec::new());
-        for (index, (environment, seed)) in environments.iter().zip(seeds).enumerate() {
-            let mut reset = || {
-                let returned = environment.call_method(
-                    "reset",
-                    (),
-                    Some(&[("seed", seed)].into_py_dict(environment.py())?),
-                )?;
-                let (observation, _): (Bound<PyAny>, Bound<PyAny>) = returned
-                    .extract()
-                    .map_err(|_| PyValueError::new_err("reset must return (observation, info)"))?;
-                self.spaces.observation.flatten(
-                    &observation,
-                    1,
-                    &mut observations[index * sensed..][..sensed],
-                    sensed,
-                )?;
-                environment.getattr("step")
+        let (py, mut sensed) =
+            (environment.py(), vec![0.0; self.spec.interface.observations.len()]);
+        let (width, Spaces { observation: observations, action: actions }) =
+            (sensed.len(), &self.spaces);
+        let mut reset = || {
+            let returned = environment.call_method(
+                intern!(py, "reset"),
+                (),
+                Some(&[(intern!(py, "seed"), seed)].into_py_dict(py)?),
+            )?;
+            let (observation, _): (Bound<PyAny>, Bound<PyAny>) = returned
+                .extract()
+                .map_err(|_| PyValueError::new_err("reset must return (observation, info)"))?;
+            observations.flatten(&observation, 1, &mut sensed, width)?;
+            environment.getattr(intern!(py, "step"))
+        };
+        let stepper = reset().map_err(carry)?;
+        loop {
+            let action = agents.act(&sensed)?;
+            let mut step = || {
+                let (action, _) = actions.unflatten(py, action, None, action.len())?;
+                let [observation, reward, terminated, truncated] =
+                    parts(stepper.call1((action,))?)?;
+                observations.flatten(&observation, 1, &mut sensed, width)?;
+                let reward = reward.extract().or_else(|_| reward.call_method0("item")?.extract());
+                let reward = reward
+                    .map_err(|_| PyValueError::new_err("a step's reward must be one number"))?;
+                Ok(Transition {
+                    reward,
+                    terminated: terminated.is_truthy()?,
+                    truncated: truncated.is_truthy()?,
+                })
             };
-            steppers.push(reset().map_err(carry)?);
-        }
-        while live.contains(&true) {
-            let actions = agents.act(&observations)?;
-            for (index, stepper) in steppers.iter().enumerate().filter(|(index, _)| live[*index]) {
-                let mut step = || {
-                    let (action, _) = self.spaces.action.unflatten(
-                        stepper.py(),
-                        &actions[index * acted..],
-                        None,
-                        acted,
-                    )?;
-                    let [observation, reward, terminated, truncated] =
-                        parts(stepper.call1((action,))?)?;
-                    self.spaces.observation.flatten(
-                        &observation,
-                        1,
-                        &mut observations[index * sensed..][..sensed],
-                        sensed,
-                    )?;
-                    let reward =
-                        reward.extract().or_else(|_| reward.call_method0("item")?.extract());
-                    let reward = reward
-                        .map_err(|_| PyValueError::new_err("a step's reward must be one number"))?;
-                    Ok(Transition {
-                        reward,
-                        terminated: terminated.is_truthy()?,
-                        truncated: truncated.is_truthy()?,
-                    })
-                };
-                transitions[index] = step().map_err(carry)?;
+            let transition = step().map_err(carry)?;
+            if !agents.feel(&[transition])[0] {
+                return Ok(());
             }
-            live.copy_from_slice(agents.feel(&transitions));
         }
-        Ok(())
     }
 
     /// Only the first episode of each part counts, so nothing that comes after an auto-reset does.
@@ -245,28 +223,28 @@ impl Environments for Gymnasium {
         self.spec.clone()
     }
 
-    fn width(&self, episodes: usize) -> usize {
-        match (self.vector, self.workers) {
-            (0, 0) => WIDTH,
-            (0, workers) => episodes.div_ceil(ERRANDS * workers).min(WIDTH),
-            (size, _) => size,
-        }
+    fn width(&self) -> usize {
+        self.vector.max(1)
     }
 
-    /// Environments that raised are not used again.
+    fn errands(&self) -> usize {
+        ERRANDS * self.workers.max(1)
+    }
+
     fn play(&self, seeds: &[u32], agents: &mut dyn Agents) -> Result<()> {
         Python::attach(|py| {
-            let (source, count) =
-                (self.source.bind(py), if self.vector == 0 { seeds.len() } else { 1 });
-            let environments: Vec<Bound<PyAny>> = source
-                .call_method1("take", (count,))
-                .and_then(|taken| taken.extract())
-                .map_err(carry)?;
-            match self.vector {
-                0 => self.play_plain(&environments, seeds, agents)?,
-                _ => self.play_vector(&environments[0], seeds, agents)?,
-            }
-            source.call_method1("give_back", (environments,)).map(drop).map_err(carry)
+            let source = self.source.bind(py);
+            let environment = source.call_method0(intern!(py, "take")).map_err(carry)?;
+            let played = match self.vector {
+                0 => self.play_plain(&environment, seeds[0], agents),
+                _ => self.play_vector(&environment, seeds, agents),
+            };
+            played.and(
+                source
+                    .call_method1(intern!(py, "give_back"), (environment,))
+                    .map(drop)
+                    .map_err(carry),
+            )
         })
     }
 

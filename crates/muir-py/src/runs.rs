@@ -10,7 +10,7 @@ use pyo3::types::PyDict;
 
 use crate::convert::{destination, overrides, raise, to_json};
 use crate::host::registry;
-use crate::supervise::{Link, supervise};
+use crate::supervise::{Link, Place, supervise};
 
 /// A preset or a file, or with none an experiment that its settings describe.
 pub fn experiment(
@@ -46,7 +46,7 @@ pub fn evolve(
 ) -> PyResult<String> {
     let experiment = experiment(source, &overrides(settings)?, &registry(host)?).map_err(raise)?;
     let own = host.as_unbound();
-    supervise(host.py(), threads, progress, |link| {
+    supervise(host.py(), Place::of(host, threads)?, progress, |link| {
         let setup = experiment.build()?.with_behaviours(&link.cancel)?;
         execute(Run::create(setup, &destination(out))?, own, link)
     })
@@ -61,7 +61,7 @@ pub fn resume(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<String> {
     let (settings, registry, own) = (overrides(settings)?, registry(host)?, host.as_unbound());
-    supervise(host.py(), threads, progress, |link| {
+    supervise(host.py(), Place::of(host, threads)?, progress, |link| {
         execute(Run::resume(folder, &settings, registry)?, own, link)
     })
 }
@@ -77,7 +77,7 @@ pub fn evaluate(
 ) -> PyResult<String> {
     let ((episodes, seed, frozen), (trace, report)) = (episodes, outputs);
     let (overrides, registry) = (overrides(settings)?, registry(host)?);
-    supervise(host.py(), threads, None, |link| {
+    supervise(host.py(), Place::of(host, threads)?, None, |link| {
         for (option, path, ending) in [("trace", &trace, "csv"), ("report", &report, "html")] {
             path.iter().try_for_each(|path| muir_cli::check_output(option, path, ending))?;
         }

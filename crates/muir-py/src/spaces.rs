@@ -283,7 +283,9 @@ pub fn with_numbers(
     shape: &[usize],
     read: impl FnOnce(&[f32]) -> PyResult<()>,
 ) -> PyResult<()> {
-    let size = count * shape.iter().product::<usize>();
+    // The quick ways are for one row.
+    let is_row = usize::from(count > 1) + shape.len() <= 1;
+    let size = if is_row { count * shape.iter().product::<usize>() } else { usize::MAX };
     if let Ok(array) = value.cast::<PyArray1<f32>>().map(|array| array.readonly())
         && let Some(numbers) = array.as_slice().ok().filter(|numbers| numbers.len() == size)
     {
@@ -300,7 +302,8 @@ pub fn with_numbers(
     let array = array.ok_or_else(|| {
         PyValueError::new_err(format!("expected numbers of shape {shape:?}, found {value:.80}"))
     })?;
-    if array.len() != size {
+    let long = |shape: &[usize]| Vec::from_iter(shape.iter().copied().filter(|&len| len != 1));
+    if long(array.shape()) != long(&[&[count], shape].concat()) {
         let each = if count == 1 { String::new() } else { format!(" for each of {count}") };
         return Err(PyValueError::new_err(format!(
             "expected an observation of shape {shape:?}{each}, as its space says, but its shape is {:?}",

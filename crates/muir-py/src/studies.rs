@@ -11,7 +11,7 @@ use pyo3::types::PyDict;
 use crate::convert::{destination, overrides, raise, to_json};
 use crate::host::registry;
 use crate::runs::experiment;
-use crate::supervise::supervise;
+use crate::supervise::{Place, supervise};
 
 /// It holds its folder's lock until it is executed or closed.
 #[pyclass(module = "muir._muir")]
@@ -90,7 +90,7 @@ impl Study {
     ) -> PyResult<(String, String)> {
         let study = self.0.take().ok_or_else(closed)?;
         let runs = study.runs();
-        supervise(py, threads, progress, |link| {
+        supervise(py, Place::Pool(threads), progress, |link| {
             let comparison = study.execute(&link.cancel, |done| {
                 link.report(|| (done as f64 / runs as f64, format!("{done} of {runs} runs")))
             })?;
@@ -107,7 +107,7 @@ impl Study {
 #[pyfunction]
 pub fn serve_run(host: &Bound<PyAny>, errand: &str) -> PyResult<String> {
     let registry = registry(host)?;
-    supervise(host.py(), Some(1), None, |link| {
+    supervise(host.py(), Place::Pool(Some(1)), None, |link| {
         muir::study::Study::serve(errand, registry, link.cancel.clone())
     })
 }

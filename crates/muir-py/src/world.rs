@@ -31,10 +31,14 @@ impl World {
         Ok(Self { simulator: setup.map_err(raise)?.model.simulator, episode: None })
     }
 
-    /// The interface as JSON, and the number of agents.
-    fn describe(&self) -> PyResult<(String, usize)> {
+    /// The interface as JSON, the number of agents and the step limit.
+    fn describe(&self) -> PyResult<(String, usize, u32)> {
         let spec = self.simulator.spec();
-        Ok((to_json(&spec.interface).map_err(raise)?, spec.agents))
+        Ok((
+            to_json(&spec.interface).map_err(raise)?,
+            spec.agents,
+            spec.trial_steps.unwrap_or(spec.steps),
+        ))
     }
 
     fn reset<'py>(&mut self, py: Python<'py>, seed: u64) -> PyResult<Observation<'py>> {

@@ -3,6 +3,7 @@
 import csv
 import json
 import pickle
+import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
@@ -98,6 +99,7 @@ def test_workers_executors_and_a_resume_give_the_same_bits():
     with ThreadPoolExecutor(3) as executor:
         assert genes(muir.evolve("CartPole-v1", executor=executor, **options)) == expected
     first = muir.evolve(cartpole, **options | {"evaluations": 70})
+    assert muir.evaluate(first, env=cartpole, episodes=6, workers=2).fitness == first.test_fitness
     with pytest.raises(ValueError, match="pass it again as env"):
         muir.resume(first, evaluations=200)
     assert genes(muir.resume(first, env=cartpole, evaluations=200)) == expected
@@ -173,7 +175,7 @@ def test_an_exception_arrives_with_its_traceback_and_the_run_resumes(workers):
 
         def reset(self, **options):
             self.resets += 1
-            if self.resets > 12:
+            if self.resets > 100:
                 raise KeyError("the cable came loose")
             return super().reset(**options)
 
@@ -188,10 +190,11 @@ def test_an_exception_arrives_with_its_traceback_and_the_run_resumes(workers):
 def test_faulty_environments_are_refused_with_the_cause():
     box = spaces.Box(0, 1, (3,))
 
+    turned = {"reset": lambda *_, **__: (np.zeros((2, 3)), {})}
+
     def faulty(**methods):
         return lambda: type("Faulty", (Echo,), methods)(box, box)
 
-    shared = cartpole()
     for task, kind, cause in [
         (lambda: Echo(spaces.Text(5), box), ValueError, "unsupported observation space Text"),
         (lambda: Echo(box, spaces.Box(0, np.inf)), ValueError, "has no bounds"),
@@ -201,10 +204,35 @@ def test_faulty_environments_are_refused_with_the_cause():
         (faulty(step=lambda *_: (np.zeros(3), 0, False, {})), ValueError, "step must return"),
         (faulty(step=lambda *_: (np.zeros(3), None, 0, 0, {})), ValueError, "one number"),
         (faulty(step=lambda *_: (np.zeros(3), np.nan, 1, 0, {})), RuntimeError, "finite"),
-        (lambda: shared, ValueError, "a new environment each time"),
+        (lambda: gymnasium.wrappers.NormalizeReward(cartpole()), ValueError, "NormalizeReward"),
+        (
+            lambda: type("Turned", (Echo,), turned)(spaces.Box(0, 1, (3, 2)), box),
+            ValueError,
+            "shape",
+        ),
         (lambda: 3, TypeError, "expected a Gymnasium environment"),
-        (shared, TypeError, "function that makes"),
+        (cartpole(), TypeError, "function that makes"),
         ("CartPole-v9", gymnasium.error.Error, "v9"),
     ]:
         with pytest.raises(kind, match=cause):
             muir.evolve(task, evaluations=40)
+
+
+def test_one_environment_is_enough_and_stays_on_the_calling_thread():
+    threads = set()
+    only = gymnasium.wrappers.TransformReward(
+        cartpole(), lambda reward: threads.add(threading.get_ident()) or reward
+    )
+    options = {"evaluations": 64, "settings": BRIEF}
+    assert genes(muir.evolve(lambda: only, **options)) == genes(muir.evolve(cartpole, **options))
+    assert threads == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("mode", ["sync", "async", "vector_entry_point"])
+def test_a_vector_environments_own_limit_holds(mode):
+    def make():
+        return gymnasium.make_vec("CartPole-v1", 2, mode, max_episode_steps=2000)
+
+    result = muir.evolve(make, evaluations=2, settings={"episodes": {"validation": 1, "test": 1}})
+    task = json.loads(result.champion.read_text())["task"]
+    assert (task["steps"], task["threshold"]) == (2000, 475)

@@ -75,3 +75,11 @@ def test_minimize_keeps_to_its_bounds_and_its_budget():
     assert (short.nfev, short.success) == (50, False)
     assert muir.minimize(rosenbrock, np.ones(3), evaluations=30).fun == 0
     assert not muir.minimize(lambda x: np.nan, [0]).success
+
+
+def test_minimize_takes_scipys_habits_and_claims_no_false_success():
+    wide = muir.minimize(rosenbrock, [-1.2, 1], method="CMA-ES", bounds=[(-1e6, 1e6)] * 2)
+    assert wide.success and wide["fun"] < 1e-8
+    assert muir.minimize(rosenbrock, [-1.2, 1], tol=1e-3).nfev < wide.nfev
+    assert muir.minimize(rosenbrock, [-1.2, 1], options={"maxiter": 3, "disp": True}).nit == 3
+    assert not muir.minimize(np.sum, [0, 0]).success

@@ -49,20 +49,36 @@ def test_the_command_runs_a_gymnasium_id():
     assert command("eval", run["champion"])["fitness"] == run["test_fitness"] > 20
 
 
-@pytest.mark.parametrize("task", ["ant", "CartPole-v1"])
+@pytest.mark.parametrize("task", ["ant", "CartPole-v1", lambda: gymnasium.make("CartPole-v1")])
 def test_ctrl_c_saves_the_run_and_other_threads_keep_running(task):
-    ticks = []
+    ticks, shown = [], []
 
     def interrupt():
-        while not Path("run/checkpoint.bin").exists() or len(ticks) < 200:
+        while len(ticks) < 200 or not shown:
             time.sleep(0.001)
             ticks.append(1)
         os.kill(os.getpid(), signal.SIGINT)
 
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
-        muir.evolve(task, target=np.inf, evaluations=1e12, out="run")
-    assert muir.resume("run", seconds=0.3).stop == "seconds"
+        muir.evolve(
+            task,
+            target=np.inf,
+            evaluations=1e12,
+            out="run",
+            progress=lambda *status: shown.append(status),
+        )
+    assert Path("run/report.html").exists()
+    assert muir.resume("run", env=task if callable(task) else None, seconds=0.3).stop == "seconds"
+
+
+def test_sigterm_saves_the_run_and_then_ends_the_process():
+    code = "import muir; muir.evolve('ant', target=1e9, out='run', progress=print)"
+    with subprocess.Popen([sys.executable, "-uc", code], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        process.communicate()
+    assert process.returncode == -signal.SIGTERM and Path("run/report.html").exists()
 
 
 def test_progress_is_reported():
@@ -74,7 +90,11 @@ def test_progress_is_reported():
 @pytest.mark.filterwarnings("ignore:.*symmetric and normalized", "ignore:.*render modes")
 @pytest.mark.parametrize("name", [name for name in gymnasium.registry if name.startswith("muir/")])
 def test_each_task_passes_gymnasiums_check(name):
-    check_env(gymnasium.make(name).unwrapped)
+    env = gymnasium.make(name, render_mode=None).unwrapped
+    check_env(env)
+    env.reset(seed=1)
+    while not any(env.step(env.action_space.sample())[2:4]):
+        pass
 
 
 @pytest.mark.parametrize("preset", ["ant", "pendulum", "football", "moving-obstacles", "soccer"])
@@ -112,6 +132,9 @@ def test_a_users_optimiser_is_compared_and_its_study_gains_seeds():
     assert whole.experiments[0]["mean"] > 300 and "Holm" in repr(whole)
     part = muir.compare("cartpole", seeds=2, **options)
     assert timeless(muir.resume_study(part, seeds=4, optimizers=[HillClimber])) == timeless(whole)
+
+    with pytest.raises(ValueError, match="may have changed"):
+        muir.compare("cartpole", seeds=4, out=whole.folder, **options)
 
     class Broken(HillClimber):
         def tell(self, fitness):

@@ -57,9 +57,13 @@ fn main() -> Result<()> {
     let (words, started) = (Vec::from_iter(std::env::args().skip(1)), Instant::now());
     let summary = muir::with_threads(Some(1), || work(&words))?;
     let (seconds, steps) = summary.map_or((0.0, 0), |summary| (summary.seconds, summary.steps));
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok()
+    });
     println!(
         "{}",
-        serde_json::json!({ "wall": started.elapsed().as_secs_f64(), "seconds": seconds, "steps": steps })
+        serde_json::json!({ "wall": started.elapsed().as_secs_f64(), "seconds": seconds, "steps": steps, "kilobytes": peak })
     );
     Ok(())
 }

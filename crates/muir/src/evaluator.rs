@@ -14,6 +14,12 @@ pub type Sampler<'a> = dyn Fn(Candidates) + Sync + 'a;
 pub trait Evaluator: Sync {
     /// Calls `sample` on each part of the batch, on any threads, and fills in the results.
     fn evaluate(&self, batch: &mut Batch, sample: &Sampler, episodes: Episodes) -> Result<()>;
+
+    /// Whether it shares its work among the threads of the pool. If not, a search stays on the thread
+    /// that runs it.
+    fn is_threaded(&self) -> bool {
+        true
+    }
 }
 
 /// Why episodes are run. No two purposes share an episode.

@@ -180,10 +180,10 @@ impl Interface {
                     wanted.name
                 ));
             }
-            task.observations.iter().position(|given| given.name == wanted.name).ok_or_else(|| {
-                let given = Vec::from_iter(task.observations.iter().map(|given| &given.name));
-                format!("it senses {:?}, and the task gives only {given:?}", wanted.name)
-            })
+            task.observations
+                .iter()
+                .position(|given| given.name == wanted.name)
+                .ok_or_else(|| format!("it senses {:?}, which the task does not give", wanted.name))
         };
         let places = self.observations.iter().map(place).collect::<Result<_, _>>()?;
         match self.actions.iter().zip(&task.actions).find(|(own, needed)| own != needed) {
@@ -201,7 +201,15 @@ impl Interface {
         if names(self) == names(task) {
             Ok(())
         } else {
-            Err(format!("it senses {:?}, and the task gives {:?}", names(self), names(task)))
+            let (own, given) = (names(self), names(task));
+            let first =
+                given.iter().enumerate().find(|&(place, name)| own.get(place) != Some(name));
+            let (place, name) = first.map_or((0, ""), |(place, name)| (place, name.as_str()));
+            Err(format!(
+                "it senses {} values, and the task gives {}, with {name:?} as number {place}",
+                own.len(),
+                given.len()
+            ))
         }
     }
 }

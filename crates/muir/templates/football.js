@@ -6,7 +6,9 @@ const ancestorColour = (index) => (index === data.ancestors.length - 1 ? "#f2b70
 let gaugePlot;
 
 function describeTeams() {
-  const roles = data.network.roles.map((role) => `${role[0].toUpperCase()} ${role === "ball" ? "on the ball" : role}`);
+  const roles = data.network.roles
+    .filter((role) => frames.some(({ roles }) => roles?.includes(role[0].toUpperCase())))
+    .map((role) => `${role[0].toUpperCase()} ${role === "ball" ? "on the ball" : role}`);
   return ["Yellow is the champion's team, and attacks to the right. The network and the actions are those of its last shirt.", ...roles].join(" · ");
 }
 

@@ -39,14 +39,22 @@ fn prepare(desk: &Desk, preset: &str, more: &str, targets: &[&str]) -> usize {
         }
         let is_wanted =
             |name: &str| ["episode", "obs_", "action_"].iter().any(|start| name.starts_with(start));
-        let cells = trace
-            .lines()
-            .skip(1)
-            .flat_map(|row| row.split(',').zip(heading.split(',')))
+        // Each agent of a team has a memory of its own, so its steps are an episode of their own.
+        let mut rows =
+            Vec::from_iter(trace.lines().skip(1).map(|row| {
+                Vec::from_iter(row.split(',').map(|cell| cell.parse::<f32>().unwrap()))
+            }));
+        for row in rows.iter_mut().filter(|_| heading.ends_with(",agent")) {
+            row[0] = 100.0 * row[0] + row[row.len() - 1];
+        }
+        rows.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let cells = rows
+            .iter()
+            .flat_map(|row| row.iter().zip(heading.split(',')))
             .filter(|(_, name)| is_wanted(name));
         desk.write(
             &format!("{preset}/rows"),
-            Vec::from_iter(cells.flat_map(|(cell, _)| cell.parse::<f32>().unwrap().to_ne_bytes())),
+            Vec::from_iter(cells.flat_map(|(cell, _)| cell.to_ne_bytes())),
         );
         return steps;
     }

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from contextlib import closing
 
 from . import _muir
 from ._host import Host
@@ -11,7 +12,7 @@ def main() -> None:
     """Run the command line, and exit with its status."""
     # The command has its own handler, and Python's would raise once it returns.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with Host() as host:
+    with closing(Host()) as host:
         sys.exit(_muir.main(host, ["muir", *sys.argv[1:]]))
 
 

@@ -1,7 +1,8 @@
 """What the native code needs to know of a Gymnasium environment."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,10 @@ except ImportError as missing:
 if TYPE_CHECKING:
     from ._host import Host
     from ._workers import Round
+
+
+RUNNING = ("NormalizeObservation", "NormalizeReward")
+LIMITS = ("_max_episode_steps", "max_episode_steps")
 
 
 def describe(space: Any, is_action: bool) -> dict[str, Any]:
@@ -53,16 +58,32 @@ def _choices(space: Any, shape: tuple[int, ...] | None, first: Any, count: Any) 
     return {"kind": "choices", "shape": shape, "dtype": str(space.dtype), "choices": choices}
 
 
-def _step_limit(env: Any) -> int | None:
-    """The limit of its spec or of any TimeLimit wrapper."""
+def _layers(env: Any) -> Iterator[Any]:
+    """An environment and all that it wraps, down to the first part of a vectoriser."""
     while env is not None:
-        limit = vars(env).get("_max_episode_steps") or getattr(
-            getattr(env, "spec", None), "max_episode_steps", None
-        )
-        if limit is not None and limit > 0:
-            return int(limit)
-        env = vars(env).get("env") or next(iter(vars(env).get("envs", [])), None)
-    return None
+        yield env
+        if isinstance(env, vector.AsyncVectorEnv):
+            env = env.env_fns[0]()
+            env.close()
+        else:
+            env = vars(env).get("env") or next(iter(vars(env).get("envs", [])), None)
+
+
+def _limits(env: Any) -> tuple[int | None, float | None]:
+    """The step limit and the reward threshold. A wrapper's limit is truer than a spec's."""
+    layers = list(_layers(env))
+    for layer in layers:
+        if type(layer).__name__ in RUNNING and getattr(layer, "update_running_mean", True):
+            raise ValueError(
+                f"{type(layer).__name__} changes from episode to episode, and a champion could not "
+                "carry it; remove it, as Muir normalises observations itself and ranks returns"
+            )
+    specs = [spec for layer in layers if (spec := getattr(layer, "spec", None))]
+    own = (vars(layer).get(name) for layer in layers for name in LIMITS)
+    limits = [limit for limit in own if limit] or [spec.max_episode_steps for spec in specs]
+    thresholds = (spec.reward_threshold for spec in specs if spec.reward_threshold is not None)
+    steps = [int(one) for one in limits if isinstance(one, int | np.integer) and 0 < one < 2**32]
+    return min(steps, default=None), next(thresholds, None)
 
 
 class Vector:
@@ -105,12 +126,9 @@ class Source:
             name: describe(getattr(env, f"{prefix}{name}_space", None), name == "action")
             for name in ("observation", "action")
         }
-        first = next(iter(getattr(env.unwrapped, "envs", [])), env) if is_vector else env
-        spec = getattr(env, "spec", None) or getattr(first, "spec", None)
         self._facts = (
             json.dumps(described),
-            _step_limit(env),
-            getattr(spec, "reward_threshold", None),
+            *_limits(env),
             env.num_envs if is_vector else 0,
             workers,
         )
@@ -125,23 +143,21 @@ class Source:
         """The spaces, the step limit, the reward threshold, a vector's size, and the workers."""
         return self._facts
 
-    def take(self, count: int) -> list[Any]:
-        return [self._take_one() for _ in range(count)]
-
-    def _take_one(self) -> Any:
+    def take(self) -> Any:
         try:
             return self._idle.pop()
         except IndexError:
             pass
         return self._adopt(self._make())
 
-    def give_back(self, environments: list[Any]) -> None:
-        self._idle.extend(environments)
+    def give_back(self, env: Any) -> None:
+        self._idle.append(env)
 
     def hand_out(self, errands: list[bytes]) -> "Round":
         return self._host.hand_out(errands)
 
     def close(self) -> None:
         for env in self._made:
-            if hasattr(env, "close"):
+            # A failure here must not take the place of the result.
+            with suppress(Exception):
                 env.close()

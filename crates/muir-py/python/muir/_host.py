@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import re
+import signal
 import threading
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
@@ -61,17 +62,40 @@ class Host:
         self._specs: dict[str, Any] = {}
         self._packed: bytes | None = None
         self._lock = threading.Lock()
+        self._caught: set[int] = set()
+        self._signal = 0
 
     def __enter__(self) -> Self:
+        """Meanwhile, a signal that would end the process first saves the work, as Ctrl-C does."""
+        if threading.current_thread() is threading.main_thread():
+            ending = [getattr(signal, name, signal.SIGTERM) for name in ("SIGTERM", "SIGHUP")]
+            self._caught = {one for one in ending if signal.getsignal(one) is signal.SIG_DFL}
+            for number in self._caught:
+                signal.signal(number, self._interrupt)
         return self
 
+    def _interrupt(self, number: int, _frame: object) -> None:
+        self._signal = number
+        raise KeyboardInterrupt
+
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        for number in self._caught:
+            signal.signal(number, signal.SIG_DFL)
         if error is not None and self.folder is not None:
             error.add_note(f"The run is saved. Go on with muir.resume({str(self.folder)!r}, ...)")
+        self.close()
+        if self._signal:
+            signal.raise_signal(self._signal)
+
+    def close(self) -> None:
         if self._own is not None:
             self._own.shutdown()
         for source in self._sources.values():
             source.close()
+
+    def is_local(self) -> bool:
+        """Whether a function's environment is stepped in this process, as its effects may need."""
+        return self._executor is None and self._workers in (None, 1)
 
     def add(self, task: Task) -> tuple[PathLike | None, dict[str, Any]]:
         """The preset or file behind a task, if any, and the settings that name the rest."""
@@ -100,7 +124,6 @@ class Host:
         with self._lock:
             if key not in self._sources:
                 make = partial(self._maker(id, function), **json.loads(arguments))
-                # A function's effects may matter to its caller, so by default it stays here.
                 workers = self._workers or (_cores() if id or self._executor else 1)
                 is_local = workers == 1 and self._executor is None
                 self._sources[key] = Source(self, make, 0 if is_local else workers)

@@ -14,6 +14,8 @@ from ._host import as_executor, dumps
 
 Floats: TypeAlias = NDArray[np.float64]
 PICKLE_VERSION = 1
+# A search that gets this many times its scale away is following a slope with no end.
+RUNAWAY = 1e8
 
 
 class AskTell(Protocol):
@@ -147,6 +149,9 @@ class Minimum:
     success: bool
     message: str
 
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
 
 def _call(fun: Callable[..., Any], args: tuple[Any, ...], x: Floats) -> Any:
     return fun(x, *args)
@@ -175,12 +180,13 @@ def minimize(
     fun: Callable[..., Any],
     x0: ArrayLike,
     args: tuple[Any, ...] = (),
-    method: str = "cma-es",
+    method: str | None = None,
     *,
     bounds: Any = None,
     scale: ArrayLike | None = None,
     evaluations: float | None = None,
     target: float = -np.inf,
+    tol: float = 0,
     restarts: int = 0,
     seed: int = 1,
     noisy: bool = False,
@@ -192,10 +198,13 @@ def minimize(
     """Minimise `fun(x, *args)` without gradients, in the manner of SciPy.
 
     Args:
-        method: An optimiser's kind; `options` are its settings.
+        method: An optimiser's kind, "cma-es" by default.
+        options: Its settings, and SciPy's `maxiter` and `maxfev`.
+        tol: It has converged when a round's values lie this close together.
         bounds: A (low, high) for each dimension, with None for no limit, or SciPy's `Bounds`.
         scale: About how far from `x0` the minimum may lie, for all dimensions or for each. The
-            default is half the width of finite bounds, or else the size of `x0` but at least 1.
+            default is the size of `x0` but at least 1. Between bounds it is half their width, up
+            to ten times that.
         evaluations: The most calls of `fun`; 10,000 for each dimension by default.
         target: Stop at a value this low.
         restarts: Times to begin afresh after converging, which helps with many minima.
@@ -206,10 +215,17 @@ def minimize(
     """
     start = np.array(_point(x0))
     low, high = _limits(bounds, len(start))
-    usual = np.where(np.isfinite(high - low), (high - low) / 2, np.maximum(1, np.abs(start)))
-    spread = usual if scale is None else np.broadcast_to(np.asarray(scale, np.float64), low.shape)
-    budget = 10_000 * len(start) if evaluations is None else evaluations
-    optimizer = Optimizer(method, len(start), seed=seed, noisy=noisy, **(options or {}))
+    start = np.clip(start, low, high)
+    size, reach = np.maximum(1, np.abs(start)), (high - low) / 2
+    spread = np.where(np.isfinite(reach), np.minimum(reach, 10 * size), size)
+    if scale is not None:
+        spread = np.broadcast_to(np.asarray(scale, np.float64), low.shape)
+        if not (spread > 0).all():
+            raise ValueError("scale must be above 0")
+    settings = {key: value for key, value in (options or {}).items() if key != "disp"}
+    budget = settings.pop("maxfev", 10_000 * len(start) if evaluations is None else evaluations)
+    generations, kind = settings.pop("maxiter", np.inf), (method or "cma-es").lower()
+    optimizer = Optimizer(kind, len(start), seed=seed, noisy=noisy, **settings)
     call, pool = (
         partial(_call, fun, args if isinstance(args, tuple) else (args,)),
         as_executor(executor),
@@ -229,8 +245,12 @@ def minimize(
 
     x = place(np.zeros_like(start))
     lowest, spent, centre = score(x[None])[0], 1, None
-    success, message = False, "The evaluations ran out."
-    while (left := budget - spent - noisy) >= 1 and not success:
+    success, message = False, "The budget ran out."
+    while (
+        (left := budget - spent - noisy) >= 1
+        and optimizer.generations < generations
+        and not success
+    ):
         centre, genes = optimizer.centre, optimizer.ask()
         points = place(genes[: int(min(left, len(genes)))])
         values = score(points)
@@ -239,11 +259,14 @@ def minimize(
             x, lowest = points[values.argmin()], values.min()
         if len(values) == len(genes):
             optimizer.tell(-values)
-        if lowest <= target or optimizer.restarts > restarts:
-            success, message = (
-                True,
-                "It reached the target." if lowest <= target else "It converged.",
-            )
+        is_level = tol > 0 and len(values) > 1 and values.max() - tol <= values.min() < np.inf
+        if np.abs(genes).max() > RUNAWAY:
+            message = "It ran away; the function may have no minimum."
+            break
+        if lowest <= target:
+            success, message = True, "It reached the target."
+        elif is_level or optimizer.restarts > restarts:
+            success, message = True, "It converged."
         try:
             if callback is not None:
                 callback(x.copy())

@@ -16,29 +16,35 @@ STOPS = ("evaluations", "generations", "steps", "seconds", "target")
 
 
 def dotted(settings: Mapping[str, Any] | None, prefix: str = "") -> dict[str, Any]:
-    """Nested settings by their dotted keys, less those that are None."""
+    """Nested settings by their dotted keys."""
     flat: dict[str, Any] = {}
     for key, value in (settings or {}).items():
         if isinstance(value, Mapping):
             flat |= dotted(value, f"{prefix}{key}.")
-        elif value is not None:
+        else:
             flat[prefix + key] = value
     return flat
 
 
+def given(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value is not None}
+
+
 def section(name: str, value: Section | None) -> dict[str, Any]:
     """A section's settings, from its kind or its keys."""
-    return dotted({name: {"kind": value} if isinstance(value, str) else value})
+    return dotted({"kind": value} if isinstance(value, str) else value, f"{name}.")
 
 
 def stops(*values: float | None) -> dict[str, Any]:
-    return dotted({"stop": dict(zip(STOPS, values, strict=True))})
+    return given({f"stop.{key}": value for key, value in zip(STOPS, values, strict=True)})
 
 
 def _result(host: Host, summary: str) -> Result:
-    folder = Path(host.folder or "").absolute()
+    fields, folder = json.loads(summary), Path(host.folder or "").absolute()
+    if fields["stop"] == "interrupted":
+        raise KeyboardInterrupt
     champion, report = folder / "champion.json", Report(folder / "report.html")
-    return Result(**json.loads(summary), champion=champion, report=report, policy=load(champion))
+    return Result(**fields, champion=champion, report=report, policy=load(champion))
 
 
 def _champion(champion: Result | PathLike) -> PathLike:
@@ -89,7 +95,7 @@ def evolve(
         source, own = host.add(task)
         own |= section("controller", controller) | section("optimizer", optimizer)
         own |= dotted(settings) | stops(evaluations, generations, steps, seconds, target)
-        own |= dotted({"seed": seed, "start": start and _champion(start)})
+        own |= given({"seed": seed, "start": start and _champion(start)})
         return _result(host, _muir.evolve(host, source, own, (out, overwrite), threads, show))
 
 
@@ -119,9 +125,9 @@ def resume(
         return _result(host, _muir.resume(host, path, limits, threads, show))
 
 
-def load(champion: PathLike) -> Policy:
+def load(champion: Result | PathLike) -> Policy:
     """The policy of a champion file or a run's folder. It needs neither the task nor Gymnasium."""
-    return Policy.load(champion)
+    return Policy.load(_champion(champion))
 
 
 def evaluate(

@@ -19,6 +19,7 @@ Methods: TypeAlias = Mapping[str, Section | Maker] | Sequence[str | Maker]
 def compare(
     *experiments: Task | Sequence[Task],
     optimizers: Methods | None = None,
+    controller: Section | None = None,
     seeds: range | int | None = None,
     evaluations: float | None = None,
     generations: float | None = None,
@@ -42,14 +43,21 @@ def compare(
         seeds: A range, or a count from 0. The default is the study's, or 20.
         executor: A `concurrent.futures` executor or a Dask client. Each run is then one job, and
             the results are the same bits as without it.
-        out: The study's folder. Runs of the same study that it holds are kept.
+        out: The study's folder. Runs of the same study are kept, unless it has code of yours.
 
     The other arguments are those of `evolve`, and hold for every experiment.
     """
     tasks = [task for one in experiments for task in _listed(one)]
-    shared = dotted(settings) | stops(evaluations, generations, steps, None, target)
+    shared = section("controller", controller) | dotted(settings)
+    shared |= stops(evaluations, generations, steps, None, target)
     with Host(workers) as host, meter(progress) as show:
         added, methods = [host.add(task) for task in tasks], _methods(host, optimizers)
+        has_runs = out is not None and not overwrite and Path(out, "runs.jsonl").exists()
+        if has_runs and (host.functions or host.optimizers):
+            raise ValueError(
+                f"{out} holds runs of code that may have changed since; pass overwrite=True, or "
+                "keep them with muir.resume_study"
+            )
         names = [source for source, _ in added if source is not None]
         entries = []
         for source, own in added:
@@ -125,7 +133,9 @@ def _finish(
         try:
             if executor is not None:
                 _hand_out(study, host.pack(), as_executor(executor), show)
-            results, tables = study.execute(threads, show)
+            # Threads would only take turns at a Python environment, whose copies may share state.
+            is_serial = threads is None and host.functions and host.is_local()
+            results, tables = study.execute(1 if is_serial else threads, show)
         except BaseException as error:
             error.add_note(f"Finished runs are kept. Go on with muir.resume_study({str(folder)!r})")
             raise
@@ -147,5 +157,5 @@ def _hand_out(study: _muir.Study, packed: bytes, executor: Any, show: Callback |
 
 
 def _run(packed: bytes, errand: str) -> str:
-    with unpack(packed) as host:
+    with closing(unpack(packed)) as host:
         return _muir.serve_run(host, errand)

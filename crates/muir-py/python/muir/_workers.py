@@ -10,6 +10,8 @@ import queue
 import signal
 import subprocess
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
@@ -90,6 +92,7 @@ class Workers(ThreadPoolExecutor):
 def work() -> None:
     """Do jobs until the parent is gone. It alone handles Ctrl-C, and prints go to stderr."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     jobs, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     while jobs.peek(1):
@@ -101,6 +104,12 @@ def work() -> None:
         sys.stdout.flush()
         answers.write(answer)
         answers.flush()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
 
 
 def _pickle_error(error: Exception, trace: str) -> bytes:

@@ -25,10 +25,14 @@ class Env(gymnasium.Env[Observation, Any], gymnasium.utils.EzPickle):
     observations and actions have a row for each agent.
     """
 
-    def __init__(self, task: PathLike, settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, task: PathLike, settings: Mapping[str, Any] | None = None, render_mode: None = None
+    ) -> None:
+        if render_mode is not None:
+            raise ValueError("Muir's tasks do not render; `muir eval --report` replays a champion")
         gymnasium.utils.EzPickle.__init__(self, task, settings)
         self._world = _muir.World(task, dotted(settings))
-        text, agents = self._world.describe()
+        text, agents, self._max_episode_steps = self._world.describe()
         interface = json.loads(text)
         team, actions = (agents,) * (agents > 1), interface["actions"]
         self._shape = (*team, len(interface["observations"]))

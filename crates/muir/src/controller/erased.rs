@@ -60,6 +60,10 @@ impl Controller for AnyController {
         self.0.defaults()
     }
 
+    fn loose_settings(&self) -> &'static [&'static str] {
+        self.0.loose_settings()
+    }
+
     fn graph(&self, genes: &[f32]) -> Graph {
         self.0.graph(genes)
     }
@@ -107,6 +111,7 @@ trait Erased: Send + Sync {
     fn measures(&self, genes: &[f32]) -> Vec<(&'static str, f64)>;
     fn cost(&self, genes: &[f32]) -> f64;
     fn defaults(&self) -> Table;
+    fn loose_settings(&self) -> &'static [&'static str];
 }
 
 impl<C: Controller> Erased for C {
@@ -164,6 +169,10 @@ impl<C: Controller> Erased for C {
 
     fn defaults(&self) -> Table {
         Controller::defaults(self)
+    }
+
+    fn loose_settings(&self) -> &'static [&'static str] {
+        Controller::loose_settings(self)
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) fn require_choice(interface: &Interface) -> Result<usize> {
         [Action::Choice { options }] => Ok(options.len()),
         _ => Err(Error::setting(
             "kind",
-            "this controller picks among options, and the task's action is not one choice",
+            "this controller picks among options, and the task's action is not one choice; on a robot, \"switch\" and the learners pick among `behaviours`",
         )),
     }
 }

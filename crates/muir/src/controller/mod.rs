@@ -105,6 +105,11 @@ pub trait Controller: Send + Sync + 'static {
         0.0
     }
 
+    /// The keys of its settings that may change while its genes keep their meaning.
+    fn loose_settings(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The sections of an experiment that suit it. They win over the task's.
     fn defaults(&self) -> Table {
         Table::new()

@@ -90,6 +90,16 @@ fn activate<M: Math>(gene: M, sum: M) -> M {
 }
 
 impl Topology {
+    /// A node's gene if that names an allowed activation, or else that of the first allowed.
+    #[inline(always)]
+    fn allowed<M: Math>(&self, gene: M) -> M {
+        let mut allowed = M::splat(self.settings.activations[0].gene());
+        for kind in &self.settings.activations[1..] {
+            allowed = M::select(gene.equals(kind.gene()), gene, allowed);
+        }
+        allowed
+    }
+
     fn has_cost(&self) -> bool {
         self.settings.link_cost + self.settings.node_cost > 0.0
     }
@@ -120,7 +130,7 @@ impl Controller for Topology {
                 let row = &genes[node * wiring.stride()..];
                 dense(row, true, &sources[..inputs + node], &mut hidden_sums[node..=node]);
             }
-            sources[inputs + node] = activate(gene, hidden_sums[node]);
+            sources[inputs + node] = activate(self.allowed(gene), hidden_sums[node]);
         }
         dense(&genes[hidden * wiring.stride()..], true, sources, output_sums);
         choose_actions(&self.interface, self.settings.output, output_sums, action);
@@ -151,8 +161,9 @@ impl Controller for Topology {
                 let read =
                     links.iter().filter(|_| !recurrent).map(|link| graph.nodes[link.from].layer);
                 let kinds = [(Logistic, "logistic"), (Relu, "relu"), (Step, "step")];
-                let kind =
-                    kinds.iter().find(|(kind, _)| kind.gene() == genes[wiring.weights() + node]);
+                let kind = kinds
+                    .iter()
+                    .find(|(kind, _)| kind.gene() == self.allowed(genes[wiring.weights() + node]));
                 let activation = kind.map_or("tanh", |kind| kind.1);
                 Node {
                     name: String::new(),
@@ -180,6 +191,10 @@ impl Controller for Topology {
     fn cost(&self, genes: &[f32]) -> f64 {
         let [nodes, links] = if self.has_cost() { self.wiring.size(genes) } else { [0; 2] };
         nodes as f64 * self.settings.node_cost + links as f64 * self.settings.link_cost
+    }
+
+    fn loose_settings(&self) -> &'static [&'static str] {
+        &["link_cost", "node_cost"]
     }
 
     fn defaults(&self) -> Table {

@@ -79,10 +79,10 @@ impl Evaluation {
     pub fn new(champion: &Champion, options: &EvalOptions) -> Result<Self> {
         let mut overrides = Layer::new(Table::new());
         for (key, value) in &options.overrides {
-            if key.split('.').next() != Some("task") {
+            if !matches!(key.split('.').next(), Some("task" | "controller")) {
                 return Err(Error::setting(
                     key,
-                    "only the keys of `task` can change for an evaluation",
+                    "only the keys of `task`, and a learner's rule, can change for an evaluation",
                 ));
             }
             overrides.set(key, value.clone());

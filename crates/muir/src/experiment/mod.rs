@@ -43,6 +43,9 @@ impl Experiment {
         let preset = PRESETS.iter().find(|preset| preset.name == name).ok_or_else(|| {
             let hint = match STUDIES.iter().any(|study| study.name == name) {
                 true => "it is a study, which runs alone with `muir compare`".into(),
+                false if name.rsplit_once("-v").is_some_and(|(_, version)| version.parse::<u32>().is_ok()) => {
+                    "for a Gymnasium id, give the Python package's command a file with task.kind = \"gymnasium\" and task.id".into()
+                }
                 false => suggest(name, PRESETS.iter().chain(STUDIES).map(|preset| preset.name)),
             };
             Error::Input(format!("no preset is named {name:?}; {hint}"))

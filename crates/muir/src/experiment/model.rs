@@ -3,7 +3,7 @@
 use super::parts::{Stage, Workshop};
 use super::{Registry, Section};
 use crate::champion::{self, Champion};
-use crate::controller::AnyController;
+use crate::controller::{AnyController, Controller};
 use crate::error::{Error, Result};
 use crate::interface::Interface;
 use crate::rollout::Simulator;
@@ -41,7 +41,9 @@ impl Model {
 
         let needed = &task.spec().interface;
         let interface = champion.map_or(needed, |champion| &champion.interface).clone();
-        interface.check_fit(needed).map_err(|problem| {
+        let is_alike = task.spec().takes_any_range && interface.outputs().eq(needed.outputs());
+        let actions = if is_alike { &interface.actions } else { &needed.actions }.clone();
+        interface.check_fit(&Interface { actions, ..needed.clone() }).map_err(|problem| {
             Error::Input(format!("the champion does not fit this task or robot: {problem}"))
         })?;
 
@@ -74,8 +76,8 @@ impl Model {
         let rival = rival
             .transpose()
             .map_err(|error| Error::setting("task.opponent", error.to_string()))?;
-        let simulator = Simulator::against(task, controller, rival)?;
-        if let Some(champion) = champion {
+        let mut simulator = Simulator::against(task, controller, rival)?; if let Some(champion) = champion {
+simulator = simulator.without_normalization();
             check_champion(champion, registry, &controller_section, &simulator)?;
         }
         let (copies, is_staged) =
@@ -94,7 +96,7 @@ impl Model {
                 .to_json()
         };
         Ok(Self {
-            simulator: model.simulator.clone().with_recipe(champion.is_some(), recipe),
+            simulator: model.simulator.with_recipe(recipe),
             ..model
         })
     }
@@ -182,7 +184,12 @@ fn check_champion(
     simulator: &Simulator,
 ) -> Result<()> {
     let (_, stored) = champion.build_controller(registry, 0)?;
-    if let Some((stored, _)) = stored.fields.iter().zip(&built.fields).find(|(a, b)| a != b) {
+    if let Some((stored, _)) = stored
+        .fields
+        .iter()
+        .zip(&built.fields)
+        .find(|(a, b)| a != b && !simulator.controller().loose_settings().contains(&a.key))
+    {
         let value = stored.value.as_ref().map(ToString::to_string).unwrap_or_default();
         let problem =
             format!("the champion was trained with {value}, and its genes fit nothing else");

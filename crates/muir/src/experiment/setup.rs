@@ -82,6 +82,13 @@ impl Setup {
             plain("episodes", table("episodes")?, |episodes: &mut EpisodeSettings| {
                 episodes.complete(model.simulator.is_random())
             })?;
+        let is_plain = optimizer_section.fields[0].value == Some("none".into());
+        if episodes.frozen == 1.0 && (is_plain || optimizer.space().inherits) {
+            return Err(Error::setting(
+                "episodes.frozen",
+                "with every episode frozen, nothing is learned",
+            ));
+        }
         let (stop, mut stop_section) = plain("stop", table("stop")?, |_: &mut StopSettings| ())?;
         if layers.iter().all(|layer| layer.get("stop.target").is_none()) {
             stop_section.derived.push("target");

@@ -1,6 +1,17 @@
 //! The weighted sums of a fully connected layer.
 
+use std::cell::Cell;
+
 use super::Math;
+
+/// A layer past this size does not stay in a core's own cache, and is done in stretches of nodes.
+const CACHE_BYTES: usize = 1 << 20;
+const STRETCH: usize = 20;
+
+thread_local! {
+    /// Such a layer is gone through from each end in turn, so that it starts on what is still cached.
+    static IS_BACKWARD: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Sets each output to its bias plus the weighted sum of the inputs, added in order.
 ///
@@ -11,7 +22,19 @@ pub fn dense<M: Math>(weights: &[M], bias: bool, inputs: &[M], outputs: &mut [M]
         return;
     }
     let stride = usize::from(bias) + inputs.len();
-    let (mut weights, mut outputs) = (weights, outputs);
+    let is_large = outputs.len() * stride * size_of::<M>() > CACHE_BYTES;
+    let is_backward = is_large && IS_BACKWARD.replace(!IS_BACKWARD.get());
+    let mut end = outputs.len();
+    while end > 0 {
+        let first = if is_backward { end.saturating_sub(STRETCH) } else { 0 };
+        nodes(&weights[first * stride..], bias, inputs, &mut outputs[first..end]);
+        end = first;
+    }
+}
+
+#[inline(always)]
+fn nodes<M: Math>(mut weights: &[M], bias: bool, inputs: &[M], mut outputs: &mut [M]) {
+    let stride = usize::from(bias) + inputs.len();
     // Nodes go in groups that fit the registers, so that an input is loaded once per group.
     let largest = M::BACKEND.accumulators();
     while !outputs.is_empty() {

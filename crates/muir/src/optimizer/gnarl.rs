@@ -7,7 +7,7 @@
 use super::rewiring::{Edit, Network};
 use super::{Batch, Candidates, Context, Optimizer, Round, Space, Told};
 use crate::error::Result;
-use crate::lanes::Rng;
+use crate::lanes::{Key, Rng};
 use crate::{limits, settings};
 
 /// A new link is all but silent, so that adding it keeps the behaviour.
@@ -33,7 +33,7 @@ settings! {
 }
 
 impl Gnarl {
-    fn mutate(&self, network: &mut Network, temperature: f32, rng: &mut Rng) {
+    fn mutate(&self, network: &mut Network, temperature: f32, noise: &[f32], rng: &mut Rng) {
         let heat = rng.uniform() * temperature;
         let count = |most: usize, rng: &mut Rng| {
             1 + (rng.uniform() * heat * (most - 1) as f32).round() as usize
@@ -53,7 +53,7 @@ impl Gnarl {
                 _ => network.edit(edit, NEW_WEIGHT, rng),
             };
         }
-        network.nudge(LARGEST_WEIGHT, |_| self.step_size * heat * rng.normal());
+        network.nudge(LARGEST_WEIGHT, |gene| self.step_size * heat * noise[gene]);
     }
 }
 
@@ -81,7 +81,8 @@ impl Optimizer for Gnarl {
 
     fn sample(&self, parents: &Self::State, context: &Context, mut candidates: Candidates) {
         let Some(wiring) = context.space.wiring else { return };
-        for (index, genes) in candidates.genomes() {
+        let noise = candidates.noise(context.key.child(0), Key::fill_normal);
+        for ((index, genes), noise) in candidates.genomes().zip(noise.chunks(context.space.genes)) {
             let (mut network, rng) =
                 (Network { wiring, genes }, &mut context.key.rng(index as u64));
             if parents.is_empty() {
@@ -101,7 +102,7 @@ impl Optimizer for Gnarl {
                 let by_rank = (rank + 1) as f64 / parents.len() as f64;
                 let temperature =
                     self.highest_fitness.map_or(by_rank, |highest| 1.0 - fitness / highest);
-                self.mutate(&mut network, temperature.clamp(0.0, 1.0) as f32, rng);
+                self.mutate(&mut network, temperature.clamp(0.0, 1.0) as f32, noise, rng);
             }
         }
     }

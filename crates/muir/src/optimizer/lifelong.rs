@@ -4,6 +4,8 @@ use super::{Batch, Candidates, Context, Optimizer, Round, Space, Told};
 use crate::error::{Error, Result};
 use crate::settings;
 
+const MOST_DIVERGED: u32 = 100;
+
 settings! {
     /// No evolution, for plain reinforcement learning. One learner lives one episode in each
     /// generation, and keeps what it learns.
@@ -14,8 +16,8 @@ settings! {
 }
 
 impl Optimizer for Lifelong {
-    /// What it has learned, once it has lived.
-    type State = Option<Vec<f32>>;
+    /// What it has learned, once it has lived; and its episodes in a row that diverged.
+    type State = (Option<Vec<f32>>, u32);
     const KEEPS_GENOMES: bool = true;
 
     fn prepare(&mut self, space: &Space) -> Result<usize> {
@@ -29,28 +31,30 @@ impl Optimizer for Lifelong {
     }
 
     fn start(&self, _: &Context) -> Self::State {
-        None
+        (None, 0)
     }
 
     fn ask(&self, _: &Self::State, _: &Context) -> Round {
         Round { candidates: 1, notes: 0 }
     }
 
-    fn sample(&self, learned: &Self::State, context: &Context, candidates: Candidates) {
+    fn sample(&self, (learned, _): &Self::State, context: &Context, candidates: Candidates) {
         match learned {
             Some(genes) => candidates.genes.copy_from_slice(genes),
             None => context.scatter(self.initial_range, candidates),
         }
     }
 
-    fn tell(&self, learned: &mut Self::State, _: &Context, batch: &Batch) -> Told {
+    /// An episode that diverges is forgotten, and the generation takes another.
+    fn tell(&self, (learned, diverged): &mut Self::State, _: &Context, batch: &Batch) -> Told {
+        *diverged += 1;
         if batch.fitness(0).is_finite() {
-            *learned = Some(batch.learned(0).to_vec());
+            (*learned, *diverged) = (Some(batch.learned(0).to_vec()), 0);
         }
-        Told::Generation
+        if (1..MOST_DIVERGED).contains(diverged) { Told::MidGeneration } else { Told::Generation }
     }
 
-    fn centre(&self, learned: &Self::State) -> Option<Vec<f32>> {
+    fn centre(&self, (learned, _): &Self::State) -> Option<Vec<f32>> {
         learned.clone()
     }
 }

@@ -6,6 +6,8 @@ use crate::error::Result;
 use crate::evaluator::Episodes;
 use crate::lanes::{Backend, Buffer};
 
+const STRETCH: usize = 128;
+
 /// The work of one lane.
 #[derive(Clone, Copy)]
 pub(super) struct Pair<'a> {
@@ -30,16 +32,21 @@ impl Block<'_> {
         let rows = Rows::split(simulator, floats, lanes);
         for lane in 0..lanes {
             // Spare lanes repeat the last pair, so that they hold nothing that a task could trip on.
-            let Pair { genome, episode } = self.pairs[lane.min(self.pairs.len() - 1)];
+            let Pair { episode, .. } = self.pairs[lane.min(self.pairs.len() - 1)];
             (rows.episode[lane], rows.live[lane]) =
                 (episode as f32, f32::from(lane < self.pairs.len()));
-            for (index, &gene) in genome.iter().enumerate() {
-                rows.genes[index * lanes + lane] = gene;
-            }
             for (index, &gene) in
                 simulator.rival.iter().flat_map(|rival| rival.genome(episode)).enumerate()
             {
                 rows.rival_genes[index * lanes + lane] = gene;
+            }
+        }
+        // A stretch of genes at a time, so that the rows that are written stay in the cache.
+        for (stretch, genes) in rows.genes.chunks_mut(STRETCH * lanes).enumerate() {
+            for lane in 0..lanes {
+                let genome =
+                    &self.pairs[lane.min(self.pairs.len() - 1)].genome[stretch * STRETCH..];
+                genes.chunks_exact_mut(lanes).zip(genome).for_each(|(row, &gene)| row[lane] = gene);
             }
         }
         Job { simulator, episodes: self.episodes, stragglers: self.stragglers, floats }

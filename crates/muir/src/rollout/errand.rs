@@ -45,7 +45,10 @@ impl Outside {
         pairs: &[Pair],
         episodes: Episodes,
     ) -> Result<Outcomes> {
-        let groups = || pairs.chunks(self.environments.width(pairs.len()).max(1));
+        let size = pairs
+            .len()
+            .div_ceil(self.environments.errands())
+            .next_multiple_of(self.environments.width());
         let errand = |group: &[Pair]| {
             let genomes = group.iter().map(|pair| (pair.genome.to_vec(), pair.episode)).collect();
             let (learns, epoch, scaling) =
@@ -54,18 +57,27 @@ impl Outside {
                 (&*simulator.recipe, Errand { genomes, episodes, learns, epoch, scaling });
             postcard::to_stdvec(&message).expect("numbers and text can be written")
         };
-        let outcomes: Vec<Outcomes> =
-            match self.environments.delegate(&|| groups().map(errand).collect(), &simulator.cancel)
-            {
-                Some(answers) => answers?
-                    .iter()
-                    .map(|answer| postcard::from_bytes(answer).map_err(garbled))
-                    .collect::<Result<_>>()?,
-                None => groups()
-                    .map(|group| self.play_group(simulator, group, episodes))
-                    .collect::<Result<_>>()?,
-            };
-        Ok(outcomes.into_iter().reduce(Outcomes::join).unwrap_or_default())
+        let Some(answers) = self
+            .environments
+            .delegate(&|| pairs.chunks(size).map(errand).collect(), &simulator.cancel)
+        else {
+            return self.play_here(simulator, pairs, episodes);
+        };
+        let outcomes: Result<Vec<Outcomes>> =
+            answers?.iter().map(|answer| postcard::from_bytes(answer).map_err(garbled)).collect();
+        Ok(outcomes?.into_iter().reduce(Outcomes::join).unwrap_or_default())
+    }
+
+    fn play_here(
+        &self,
+        simulator: &Simulator,
+        pairs: &[Pair],
+        episodes: Episodes,
+    ) -> Result<Outcomes> {
+        let groups = pairs.chunks(self.environments.width());
+        let outcomes: Result<Vec<_>> =
+            groups.map(|group| self.play_group(simulator, group, episodes)).collect();
+        Ok(outcomes?.into_iter().reduce(Outcomes::join).unwrap_or_default())
     }
 
     fn play_group(
@@ -130,5 +142,5 @@ pub fn serve(errand: &[u8], simulator: impl FnOnce(&str) -> Result<Simulator>) -
         .ok_or_else(|| Error::Failed("an errand is for an outside task".into()))?;
     let pairs =
         Vec::from_iter(genomes.iter().map(|(genome, episode)| Pair { genome, episode: *episode }));
-    postcard::to_stdvec(&outside.play_group(&simulator, &pairs, episodes)?).map_err(garbled)
+    postcard::to_stdvec(&outside.play_here(&simulator, &pairs, episodes)?).map_err(garbled)
 }

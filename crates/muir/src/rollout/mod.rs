@@ -131,17 +131,14 @@ impl Simulator {
         Self { epoch: Some(steps), ..self.clone() }
     }
 
-    /// For an outside task, notes what other processes need to play its episodes. A controller that
-    /// brings its own scaling is not normalised further.
-    pub(crate) fn with_recipe(self, is_scaled: bool, recipe: impl FnOnce() -> String) -> Self {
-        match self.task.outside() {
-            Some(_) => Self {
-                recipe: recipe().into(),
-                scaling: if is_scaled { Scaling::default() } else { self.scaling.clone() },
-                ..self
-            },
-            None => self,
-        }
+    /// For a controller that brings its own scaling.
+    pub(crate) fn without_normalization(self) -> Self {
+        Self { scaling: Scaling::default(), ..self }
+    }
+
+    /// For an outside task, notes what other processes need to play its episodes.
+    pub(crate) fn with_recipe(&self, recipe: impl FnOnce() -> String) -> Self {
+        Self { recipe: self.task.outside().map_or_else(String::new, |_| recipe()).into(), ..self.clone() }
     }
 
     /// The same, with the normalisation that goes with this state of its own.
@@ -323,6 +320,10 @@ impl Simulator {
 }
 
 impl Evaluator for Simulator {
+    fn is_threaded(&self) -> bool {
+        self.task.outside().is_none()
+    }
+
     fn evaluate(&self, batch: &mut Batch, sample: &Sampler, episodes: Episodes) -> Result<()> {
         if self.task.outside().is_some() {
             return self.under(&batch.state).play_whole(batch, sample, episodes);

@@ -60,8 +60,7 @@ impl Search {
         evaluator: &dyn Evaluator,
         mut observe: impl FnMut(&Self, Option<&Row>) -> Result<()> + Send,
     ) -> Result<StopReason> {
-        // Inside the pool this thread is a worker too, so a small round needs no hand-over.
-        rayon::scope(|_| {
+        let mut work = || {
             let (started, before) = (Instant::now(), self.progress.seconds);
             loop {
                 self.session.check()?;
@@ -82,7 +81,9 @@ impl Search {
                     step => observe(self, step?.as_ref())?,
                 }
             }
-        })
+        };
+        // Inside the pool this thread is a worker too, so a small round needs no hand-over.
+        if evaluator.is_threaded() { rayon::scope(|_| work()) } else { work() }
     }
 
     /// Spends what is left of the evaluations on part of a round, and validates the last

@@ -10,8 +10,15 @@ pub trait Environments: Send + Sync + 'static {
     /// Sizes, limits and defaults. There is one agent, and no metric or descriptor.
     fn spec(&self) -> Spec;
 
-    /// How many of this many episodes to play together.
-    fn width(&self, episodes: usize) -> usize;
+    /// How many episodes it plays together.
+    fn width(&self) -> usize {
+        1
+    }
+
+    /// How many errands to cut a round into, if it delegates them.
+    fn errands(&self) -> usize {
+        1
+    }
 
     /// Begins an episode for each seed, then calls `act` and `feel` in turn until none is live.
     fn play(&self, seeds: &[u32], agents: &mut dyn Agents) -> Result<()>;

@@ -11,6 +11,8 @@ use crate::settings::Table;
 pub struct Spec {
     /// One agent's observations and actions.
     pub interface: Interface,
+    /// Whether it also takes a champion whose continuous actions have other ranges.
+    pub takes_any_range: bool,
     /// Agents in an episode. All run the same genes, each with its own memory.
     pub agents: usize,
     /// Who runs as many agents again, on the other side.
@@ -51,6 +53,7 @@ impl Spec {
         Self {
             interface: Interface { observations, actions },
             agents: 1,
+            takes_any_range: false,
             normalized: Vec::new(),
             opposition: None,
             gauge: None,

@@ -288,3 +288,22 @@ fn a_learner_recovers_from_a_change_in_mid_life_and_a_frozen_one_does_not() {
     };
     assert!(share_regained(false) > 0.8 && share_regained(true) < 0.5);
 }
+
+#[test]
+fn a_plain_learner_goes_on_after_diverging_and_its_rate_can_be_lowered() {
+    let experiment = Experiment::preset("avoid-rl")
+        .unwrap()
+        .set("controller.hidden", Vec::<i64>::new())
+        .set("episodes.validation", 4);
+    let outcome =
+        experiment.set("controller.rate", 0.7).set("stop.evaluations", 200).evolve().unwrap();
+    assert!(outcome.summary.non_finite > 0 && outcome.summary.evaluations == 200);
+    let with = |key: &str, value: f64| {
+        Evaluation::new(
+            &outcome.champion,
+            &EvalOptions { overrides: vec![(key.into(), value.into())], ..Default::default() },
+        )
+    };
+    assert!(with("controller.rate", 0.05).unwrap().run().unwrap().fitness > outcome.test.fitness);
+    assert!(with("controller.hidden", 3.0).is_err());
+}

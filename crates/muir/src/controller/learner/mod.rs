@@ -193,6 +193,10 @@ impl<V: Values> Controller for Learner<V> {
         names.into_iter().zip(values).take(self.rule.genes()).collect()
     }
 
+    fn loose_settings(&self) -> &'static [&'static str] {
+        &["rate", "discount", "exploration", "residual", "inherit"]
+    }
+
     fn defaults(&self) -> Table {
         let range = V::INITIAL_RANGE;
         match self.rule.evolves || self.rule.inherit {

@@ -22,8 +22,8 @@ use skills::{ACTIONS, Plan, is_deadlocked};
 use styles::{HABITS, Style};
 use view::View;
 
-/// An evolved habit is its middle plus its reach times the tanh of its gene. Genes of 0 prefer no
-/// receiver, and put the lines in order.
+/// An evolved habit is its middle plus its reach times the tanh of its gene. Genes of 0 put the lines in
+/// order, and prefer a receiver who is free and further up.
 const EVOLVED: [[f32; 2]; HABITS] = [
     [-20.0, 25.0],
     [0.5, 0.5],
@@ -34,8 +34,8 @@ const EVOLVED: [[f32; 2]; HABITS] = [
     [20.0, 25.0],
     [0.5, 0.5],
     [20.0, 20.0],
-    [0.0, 2.0],
-    [0.0, 2.0],
+    [1.0, 2.0],
+    [1.0, 2.0],
     [0.0, 2.0],
     [0.0, 2.0],
     [0.0, 2.0],
@@ -177,7 +177,7 @@ impl Controller for Team {
         let pass = Pass::choose(&view, &cast_slice(&habits[9..14])[0]);
         let situation = styles::situation(&view, &role, &pass);
         match &self.mind {
-            Mind::Scripted(style) => own[0] = style.choose(&situation),
+            Mind::Scripted(style) => own[0] = style.choose(&situation, self.players),
             Mind::Evolved(network) => {
                 network.act(&genes[..self.inner.genes], of_network, &situation, &mut own[..1])
             }

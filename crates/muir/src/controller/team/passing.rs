@@ -44,7 +44,7 @@ impl<M: Math> Pass<M> {
             for (&feature, &weight) in features.iter().zip(weights) {
                 score = feature.mul_add(weight, score);
             }
-            let is_onside = mate.x().le(view.offside) | view.restart.gt(0.0);
+            let is_onside = mate.x().le(view.offside);
             let wins = is_onside
                 & !view.shirt.equals(shirt as f32)
                 & length.gt(4.0)

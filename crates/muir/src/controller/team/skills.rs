@@ -147,7 +147,7 @@ impl<M: Math> Plan<M> {
         ];
         for [dash, kick] in &mut plan {
             *dash = Vector::select(
-                has_ball | (is_stuck & role.is_on_ball),
+                has_ball | ((is_stuck | view.restart.gt(0.0)) & role.is_on_ball),
                 dash_to(view, meeting + view.ball_velocity),
                 *dash,
             );

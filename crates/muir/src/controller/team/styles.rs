@@ -80,7 +80,7 @@ impl Style {
     }
 
     #[inline(always)]
-    pub fn choose<M: Math>(self, situation: &Situation<M>) -> M {
+    pub fn choose<M: Math>(self, situation: &Situation<M>, players: usize) -> M {
         let [
             has_ball,
             on_ball,
@@ -101,10 +101,14 @@ impl Style {
             Self::Passing => {
                 // In its own half it plays forward or clears; it never passes about in front of its goal.
                 let is_deep = goal.ge(FAR);
-                let is_outlet = pass_room.gt(0.5) & (gain.gt(5.0) | (!is_deep & gain.gt(-8.0)));
+                let is_outlet = pass_room.gt(M::select(is_deep, 2.0, 0.5))
+                    & (gain.gt(5.0) | (!is_deep & gain.gt(-8.0)));
                 let passes =
                     (is_outlet & (is_pressed | must_release)) | (pass_room.gt(2.0) & gain.gt(8.0));
-                let clears = keeper.gt(0.0) | (is_deep & must_release) | opponent.lt(3.0);
+                // In a small team there is no one to clear to.
+                let clears = keeper.gt(0.0)
+                    | (is_deep & must_release)
+                    | (opponent.lt(3.0) & (players > 3).into());
                 let alone = M::select(clears, SHOOT, M::select(is_pressed, AVOID, DRIBBLE));
                 // Anyone joins in where an opponent has the ball close by.
                 let presses = distance.lt(8.0) & theirs.lt(2.0);

@@ -24,7 +24,8 @@ pub struct Grid {
     jumps: Vec<f32>,
     /// For each cell, a distance in cells that is clear around all of it.
     margins: Vec<f32>,
-    /// For each cell, the free cells from it to the left and to the right, itself included.
+    /// For each cell, the free cells from it to the left and to the right, itself included. They go
+    /// column by column, as a search reads them.
     runs: Vec<[u16; 2]>,
 }
 
@@ -58,12 +59,14 @@ impl Grid {
                 - 1.0
         };
         let mut runs = vec![[0u16; 2]; free.len()];
-        for (cell, mirror) in (0..free.len()).zip((0..free.len()).rev()) {
-            if free[cell] {
-                runs[cell][0] = runs[cell - 1][0].saturating_add(1);
-            }
-            if free[mirror] {
-                runs[mirror][1] = runs[mirror + 1][1].saturating_add(1);
+        for (x, mirror) in (1..columns - 1).zip((1..columns - 1).rev()) {
+            for y in 0..rows {
+                if free[y * columns + x] {
+                    runs[x * rows + y][0] = runs[(x - 1) * rows + y][0].saturating_add(1);
+                }
+                if free[y * columns + mirror] {
+                    runs[mirror * rows + y][1] = runs[(mirror + 1) * rows + y][1].saturating_add(1);
+                }
             }
         }
         let (sin, cos) = sin_cos(yaw);
@@ -85,7 +88,7 @@ impl Grid {
     }
 
     pub fn is_free(&self, x: usize, y: usize) -> bool {
-        self.runs[y * self.size[0] + x][0] > 0
+        self.runs[x * self.size[1] + y][0] > 0
     }
 
     fn to_world(&self, [x, y]: Point) -> Point {
@@ -140,14 +143,21 @@ impl Grid {
     #[inline(always)]
     fn search(&self, [x, y]: Point, [column, row]: [usize; 2], enough: f32) -> f32 {
         let (reach, within) = (enough as usize + 1, x - column as f32);
-        let mut squared = enough * enough;
-        for other in row.saturating_sub(reach)..self.size[1].min(row + reach + 1) {
-            let [left, right] = self.runs[other * self.size[0] + column].map(f32::from);
-            let dx = Math::clamp(Math::min(within + left - 1.0, right - within), 0.0, enough);
+        let (first, end) = (row.saturating_sub(reach), self.size[1].min(row + reach + 1));
+        // Squares order as their bits do, and a minimum of integers vectorises.
+        let mut least = (enough * enough).to_bits();
+        for (other, &[left, right]) in
+            (first as i32..end as i32).zip(&self.runs[column * self.size[1]..][first..end])
+        {
+            let dx = Math::clamp(
+                Math::min(within + f32::from(left) - 1.0, f32::from(right) - within),
+                0.0,
+                enough,
+            );
             let dy = Math::max((y - other as f32 - 0.5).abs() - 0.5, 0.0);
-            squared = Math::min(squared, dx * dx + dy * dy);
+            least = least.min((dx * dx + dy * dy).to_bits());
         }
-        if self.is_free(column, row) { squared.sqrt() } else { 0.0 }
+        if self.is_free(column, row) { f32::from_bits(least).sqrt() } else { 0.0 }
     }
 
     /// How far a ray goes, up to `range`.

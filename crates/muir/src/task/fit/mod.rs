@@ -40,6 +40,8 @@ settings! {
         held_out: Option<f64> = None, in 0.0..=0.9;
         /// Which rows those are.
         split: Split = Split::Random;
+        /// Whether the file's first row names the columns. Unset: it does if it holds no number.
+        heading: Option<bool> = None;
         /// The file's decimal mark. Unset: what its numbers show.
         decimal: Option<Decimal> = None;
         /// Solved means that the error is at most this share of the targets' variance.
@@ -75,7 +77,7 @@ fn parity(name: &str) -> Option<String> {
 impl FitSettings {
     /// The chosen columns of every row.
     fn read(&mut self, text: &str) -> Result<Vec<Vec<f32>>, String> {
-        let sheet = Sheet::parse(text)?;
+        let sheet = Sheet::parse(text, self.heading)?;
         let named = |start: &str| {
             Vec::from_iter(sheet.names().filter(|name| name.starts_with(start)).cloned())
         };
@@ -163,10 +165,17 @@ impl TaskSettings for FitSettings {
             let mean = values.iter().sum::<f64>() / values.len() as f64;
             values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64
         };
-        let actions: Vec<_> = targets
-            .clone()
-            .map(|(index, name)| Action::range(name, ends(index).0, ends(index).1))
-            .collect();
+        // A prediction may follow a trend past what training saw, unless there are only two values.
+        let action = |(index, name): (usize, &String)| {
+            let (low, high) = ends(index);
+            let margin = if column(index).all(|value| value == low || value == high) {
+                0.0
+            } else {
+                high - low
+            };
+            Action::range(name, low - margin, high + margin)
+        };
+        let actions: Vec<_> = targets.clone().map(action).collect();
         let variance = (targets.map(variance).sum::<f64>() / actions.len() as f64) as f32;
         if !variance.is_normal() {
             return Err(Error::setting(
@@ -194,6 +203,7 @@ impl Task for Fit {
         let evaluations = (1_000_000_000 / rows).clamp(20_000, 1_000_000);
         Spec {
             random: false,
+            takes_any_range: true,
             trial_steps: self.has_held_out.then_some(held_out),
             solved: Solved::SuccessRate(1.0),
             fitness: "minus the mean squared error".into(),
@@ -220,7 +230,10 @@ impl Task for Fit {
 
     #[inline(always)]
     fn observe<L: Lanes>(&self, set: &mut usize, tick: &Tick<L>, observation: &mut [L]) {
-        for (value, &number) in observation.iter_mut().zip(&self.sets[*set][tick.step as usize]) {
+        for (value, &number) in observation
+            .iter_mut()
+            .zip(self.sets[*set].get(tick.step as usize).into_iter().flatten())
+        {
             *value = L::splat(number);
         }
     }
@@ -243,22 +256,25 @@ impl Task for Fit {
         verdict.metrics.copy_from_slice(&[verdict.fitness.abs().sqrt(), -unexplained + 1.0]);
     }
 
-    /// Each prediction over its target, both as shares of the target's range.
+    /// Each prediction over its target, both as shares of their range.
     fn scene(&self, &set: &usize, frames: &[Frame]) -> Option<Scene> {
         let mut props = vec![Paint::Guide.line([[0.0, 0.0], [1.0, 1.0]], 0.004)];
-        for (frame, row) in frames.iter().zip(&self.sets[set]) {
-            for ((action, value), target) in
-                self.actions.iter().zip(&frame.action).zip(&row[self.observations.len()..])
-            {
-                let Action::Range { low, high, .. } = action else { continue };
-                let point = [target, value].map(|number| (number - low) / (high - low));
-                props.extend(
-                    point
-                        .iter()
-                        .all(|share| share.is_finite())
-                        .then(|| Paint::Goal.disc(point, 0.008)),
-                );
-            }
+        for (index, place) in (self.observations.len()..).take(self.actions.len()).enumerate() {
+            let points = Vec::from_iter(
+                frames
+                    .iter()
+                    .zip(&self.sets[set])
+                    .map(|(frame, row)| [row[place], frame.action[index]]),
+            );
+            let [low, high] = [f32::min, f32::max]
+                .map(|end| points.iter().flatten().copied().reduce(end).unwrap_or(0.0));
+            let shares =
+                points.iter().map(|point| point.map(|number| (number - low) / (high - low)));
+            props.extend(
+                shares
+                    .filter(|point| point.iter().all(|share| share.is_finite()))
+                    .map(|point| Paint::Goal.disc(point, 0.008)),
+            );
         }
         Some(Scene {
             title: Some("Each prediction (up) over its target (across)"),

@@ -24,23 +24,25 @@ pub struct Sheet<'a> {
     skipped: usize,
 }
 
-/// The rows that are not blank, each with its line.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<(u64, StringRecord), String>> {
+/// The rows that are not blank.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, String>> {
     let reader = ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
         .flexible(true)
-        .comment(None)
         .trim(Trim::All)
         .from_reader(text.as_bytes());
-    let row = |row: csv::Result<StringRecord>| {
-        row.map(|row| (row.position().map_or(0, csv::Position::line), row))
-            .map_err(|cause| cause.to_string())
-    };
-    reader
-        .into_records()
-        .map(row)
-        .filter(|row| !row.as_ref().is_ok_and(|(_, row)| filled(row) == 0))
+    let rows = reader.into_records().map(|row| row.map_err(|cause| cause.to_string()));
+    rows.filter(|row| !row.as_ref().is_ok_and(|row| filled(row) == 0))
+}
+
+/// The line that a row starts on. Its position may lie before the line ends above it.
+fn line(text: &str, row: &StringRecord) -> usize {
+    let rest = text
+        .get(row.position().map_or(0, |position| position.byte() as usize)..)
+        .unwrap_or_default();
+    let before = &text[..text.len() - rest.trim_start_matches(['\r', '\n']).len()];
+    1 + before.replace("\r\n", "\n").matches(['\r', '\n']).count()
 }
 
 fn filled(row: &StringRecord) -> usize {
@@ -48,9 +50,9 @@ fn filled(row: &StringRecord) -> usize {
 }
 
 /// The number in a cell, if it is one with this decimal mark.
-fn number(cell: &str, decimal: Decimal) -> Option<f32> {
+fn number(cell: &str, decimal: Decimal) -> Option<f64> {
     if let Some(truth) = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)) {
-        return Some(truth as f32);
+        return Some(truth as f64);
     }
     let (mark, other) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
     let cell = cell.replace('−', "-");
@@ -61,37 +63,51 @@ fn number(cell: &str, decimal: Decimal) -> Option<f32> {
         && !leading.starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
     let point = if cell.contains(mark) { "." } else { "" };
-    let value: f32 = format!("{}{point}{fraction}", groups.concat()).parse().ok()?;
+    let value: f64 = format!("{}{point}{fraction}", groups.concat()).parse().ok()?;
     // Squares of larger numbers would overflow.
     ((groups.len() == 1 || is_grouped) && value.abs() <= 1e15).then_some(value)
 }
 
 impl<'a> Sheet<'a> {
     /// Finds the delimiter and the heading. Titles of one cell above the heading are passed over.
-    pub fn parse(text: &'a str) -> Result<Self, String> {
+    pub fn parse(text: &'a str, heading: Option<bool>) -> Result<Self, String> {
         let start = |delimiter: u8| {
             let mut rows = rows(text, delimiter).take(100).map_while(Result::ok).enumerate();
-            let (titles, (_, first)) = rows.find(|(_, (_, row))| filled(row) > 1)?;
-            let fitting = rows.filter(|(_, (_, row))| row.len() == first.len()).count();
+            let (titles, first) = rows.find(|(_, row)| filled(row) > 1)?;
+            let fitting = rows.filter(|(_, row)| row.len() == first.len()).count();
             Some((fitting + titles.min(fitting), delimiter, titles, first))
         };
         // The last wins a tie, since commas may also stand inside numbers.
         let best = [b',', b';', b'\t'].into_iter().filter_map(start).max_by_key(|start| start.0);
         let (_, delimiter, titles, first) =
             best.ok_or("no row has two cells; columns are split by commas, semicolons or tabs")?;
-        let is_number = |cell: &str| {
-            cell.is_empty()
-                || number(cell, Decimal::Point).or(number(cell, Decimal::Comma)).is_some()
-        };
-        let has_heading = !first.iter().all(is_number);
-        let name = |(index, cell): (usize, &str)| {
-            if has_heading || cell.is_empty() {
-                cell.into()
-            } else {
-                format!("column {}", index + 1)
+        let cells = || first.iter().filter(|cell| !cell.is_empty());
+        let numbers = cells()
+            .filter(|cell| number(cell, Decimal::Point).or(number(cell, Decimal::Comma)).is_some())
+            .count();
+        // pandas heads columns that have no names with 0, 1, 2 and so on.
+        let is_counting = cells().enumerate().all(|(index, cell)| cell == index.to_string());
+        let has_heading = match heading {
+            Some(given) => given,
+            None if numbers == 0 => true,
+            None if numbers == filled(&first) && !is_counting => false,
+            None => {
+                return Err(format!(
+                    "line {} could be a heading or a row of data; set task.heading to true or false",
+                    line(text, &first)
+                ));
             }
         };
-        let names = first.iter().enumerate().map(name).collect();
+        let width = first
+            .iter()
+            .collect::<Vec<_>>()
+            .iter()
+            .rposition(|cell| !cell.is_empty())
+            .map_or(0, |last| last + 1);
+        let name = |(index, cell): (usize, &str)| {
+            if has_heading { cell.into() } else { format!("column {}", index + 1) }
+        };
+        let names = first.iter().take(width).enumerate().map(name).collect();
         Ok(Self { text, delimiter, names, skipped: titles + usize::from(has_heading) })
     }
 
@@ -110,12 +126,27 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// These columns of every row. The decimal mark is the one that reads them all.
+    /// These columns of every row, in 32-bit floats.
     pub fn numbers(
         &self,
         columns: &[String],
         decimal: Option<Decimal>,
     ) -> Result<Vec<Vec<f32>>, String> {
+        let rows = self.exact(columns, decimal)?;
+        for (index, name) in columns.iter().enumerate() {
+            let [low, high] = [f64::min, f64::max]
+                .map(|end| rows.iter().map(|row| row[index]).reduce(end).unwrap_or(0.0));
+            if high > low && high - low < 1e-4 * high.abs().max(low.abs()) {
+                return Err(format!(
+                    "column {name:?} runs from {low} to {high}, too narrowly for 32-bit floats; subtract {low} from it"
+                ));
+            }
+        }
+        Ok(rows.iter().map(|row| row.iter().map(|&value| value as f32).collect()).collect())
+    }
+
+    /// The decimal mark is the one that reads them all.
+    fn exact(&self, columns: &[String], decimal: Option<Decimal>) -> Result<Vec<Vec<f64>>, String> {
         let places: Vec<usize> =
             columns.iter().map(|name| self.place(name)).collect::<Result<_, _>>()?;
         let read = |decimal| self.read(&places, decimal);
@@ -138,11 +169,26 @@ impl<'a> Sheet<'a> {
     }
 
     /// An error comes with the count of cells that were read before it.
-    fn read(&self, places: &[usize], decimal: Decimal) -> Result<Vec<Vec<f32>>, (usize, String)> {
+    fn read(&self, places: &[usize], decimal: Decimal) -> Result<Vec<Vec<f64>>, (usize, String)> {
         let mut table = Vec::new();
         for row in rows(self.text, self.delimiter).skip(self.skipped) {
             let done = table.len() * places.len();
-            let (line, row) = row.map_err(|problem| (done, problem))?;
+            let row = row.map_err(|problem| (done, problem))?;
+            let line = || line(self.text, &row);
+            let holds_a_row = |cell: &str| {
+                cell.split(['\r', '\n'])
+                    .skip(1)
+                    .any(|line| line.split(char::from(self.delimiter)).count() >= self.names.len())
+            };
+            if row.iter().any(holds_a_row) {
+                return Err((
+                    done,
+                    format!(
+                        "line {}: a quote is not closed, and takes in the rows after it",
+                        line()
+                    ),
+                ));
+            }
             // A first column with no name is a table's index.
             let is_stray = |&(place, cell): &(usize, &str)| {
                 place > 0 && !cell.is_empty() && self.names.get(place).is_none_or(String::is_empty)
@@ -151,7 +197,8 @@ impl<'a> Sheet<'a> {
                 return Err((
                     done,
                     format!(
-                        "line {line}: {cell:?} is in column {}, which has no heading",
+                        "line {}: {cell:?} is in column {}, which the first row leaves empty",
+                        line(),
                         place + 1
                     ),
                 ));
@@ -160,7 +207,7 @@ impl<'a> Sheet<'a> {
                 let (cell, name) = (row.get(place).unwrap_or_default(), &self.names[place]);
                 number(cell, decimal).ok_or_else(|| {
                     let found = if cell.is_empty() { "an empty cell".into() } else { format!("{cell:.40?}") };
-                    (done + index, format!("line {line}, column {name:?}: expected a number within ±1e15, found {found}; mend the row, or choose other columns with task.inputs and task.targets"))
+                    (done + index, format!("line {}, column {name:?}: expected a number within ±1e15, found {found}; mend the row, or choose other columns with task.inputs and task.targets", line()))
                 })
             };
             table.push(places.iter().enumerate().map(cell).collect::<Result<_, _>>()?);
@@ -176,7 +223,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<Vec<Vec<f32>>, String> {
-        let sheet = Sheet::parse(text)?;
+        let sheet = Sheet::parse(text, None)?;
         sheet.numbers(&Vec::from_iter(sheet.names().cloned()), None)
     }
 
@@ -210,6 +257,13 @@ mod tests {
             ("x,y\n1,5%", "found \"5%\""),
             ("x,y\n1,2,5", "line 2: \"5\" is in column 3"),
             ("x,x\n1,2", "two columns"),
+            ("x,y\r\n1,2\r\n\r\n3,?\r\n", "line 4,"),
+            ("x,y\r1,2\r3,?", "line 3,"),
+            ("0,1,2\n5,6,7", "task.heading"),
+            ("NA,1\n5,6", "task.heading"),
+            (",3,1\n5,6,7", "line 1, column \"column 1\""),
+            ("x,y\n1,\"2\n3,4\n", "line 2: a quote"),
+            ("t,y\n1700000000,0\n1700000099,1", "subtract 1700000000"),
             ("x,y\n", "no rows"),
             ("1 2\n3 4", "no row has two cells"),
         ] {

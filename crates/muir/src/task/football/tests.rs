@@ -134,6 +134,17 @@ fn the_referee_gives_each_restart_to_the_right_side() {
 }
 
 #[test]
+fn a_goal_kick_waits_for_the_teams_clears_the_area_and_is_lost_by_stalling() {
+    let mut drill = Drill::new([[43.4, 12.0], [50.0, -10.0], AWAY[0], AWAY[1]], [44.0, 12.0]);
+    assert_eq!(drill.kick(1, [1.0, 0.0]), "Goal kick");
+    assert_eq!(drill.1.players[2].at.x(), HALF_LENGTH - AREA[0]);
+    drill.1.players[4].at = drill.1.ball.at + Vector([0.6, 0.0]);
+    assert_eq!(drill.act(4, [0.0, 0.0, 1.0, 0.0]), "Goal kick");
+    (0..130).for_each(|_| _ = drill.act(0, [0.0; 4]));
+    assert_eq!(drill.1.referee.restart, 1.0);
+}
+
+#[test]
 fn a_pass_counts_unless_its_receiver_stood_offside() {
     for (receiver, call, passes) in [(19.0, "", 1.0), (21.0, "Offside", 0.0)] {
         let mut drill = Drill::new([[9.4, 0.0], [receiver, 5.0], AWAY[0], AWAY[1]], [10.0, 0.0]);
@@ -169,6 +180,9 @@ fn no_action_takes_a_player_through_another_off_the_pitch_or_past_its_top_speed(
             ball.at.x().abs() <= HALF_LENGTH
                 && ball.at.y().abs() <= HALF_WIDTH
                 && ball.velocity.length() < 3.1
+        );
+        assert!(
+            players.iter().all(|player| player.at.x().abs() < 56.5 && player.at.y().abs() < 38.0)
         );
         for (index, player) in
             players.iter().enumerate().filter(|_| referee.restart == 0.0 && referee.goals == goals)

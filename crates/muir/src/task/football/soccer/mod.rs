@@ -33,7 +33,7 @@ settings! {
         /// Steps of 0.1 s in a match.
         steps: u32 = 3000, in 1..=limits::STEPS;
         /// Fitness is the goal difference, plus this times the ball's mean place from −1 (at the
-        /// team's own goal line) to 1.
+        /// team's own goal line) to 1. A dead ball counts as 0.
         territory: f32 = 1.0, in 0.0..=1e6;
     }
 }
@@ -86,6 +86,7 @@ impl Task for Soccer {
     fn spec(&self) -> Spec {
         let SoccerSettings { players, self_play, hall, steps, .. } = self.settings;
         let interface = pitch::interface(players);
+        let name = if let Opponent::Scripted(kind) = &self.opponent { kind } else { "a champion" };
         let metrics = [
             "wins",
             "draws",
@@ -101,7 +102,7 @@ impl Task for Soccer {
             opposition: Some(Opposition { opponent: self.opponent.clone(), self_play, hall }),
             control_period: Some(0.1),
             solved: Solved::SuccessRate(0.7),
-            fitness: "goal difference and territory".into(),
+            fitness: format!("goal difference and territory against {name}"),
             metrics: metrics.map(Into::into).into(),
             defaults: toml::toml! {
                 controller = { kind = "layered" }
@@ -168,7 +169,8 @@ impl Task for Soccer {
         game.move_all(&tick.noise);
         let goal = game.watch_ball(from);
         let weight = self.settings.territory / (HALF_LENGTH * self.settings.steps as f32);
-        Step { reward: game.ball.at.x().mul_add(weight, goal), done: false.into() }
+        let place = L::select(game.referee.restart.equals(0.0), game.ball.at.x(), 0.0);
+        Step { reward: place.mul_add(weight, goal), done: false.into() }
     }
 
     #[inline(always)]

@@ -42,8 +42,7 @@ impl<L: Lanes> Match<L> {
         let mut total = Vector::new(0.0, 0.0);
         for (player, action) in self.players.iter_mut().zip(action.chunks_exact(4)) {
             let square = (self.ball.at - player.at).square();
-            let mut kicks =
-                square.le(KICKABLE * KICKABLE) & (self.referee.restart * player.side).ge(0.0);
+            let mut kicks = square.le(KICKABLE * KICKABLE) & self.referee.lets_kick(player.side);
             if L::any(kicks) {
                 let kick = command(&action[2..], player.side);
                 kicks = kicks & kick.square().ge(LEAST_POWER * LEAST_POWER);

@@ -5,18 +5,21 @@ use crate::lanes::{Lanes, Vector};
 use crate::pitch::*;
 
 /// Why play was stopped.
-pub const CALLS: [&str; 7] =
-    ["Kick-off", "Goal!", "Kick-in", "Corner", "Goal kick", "Caught", "Offside"];
+pub const CALLS: [&str; 8] =
+    ["Kick-off", "Goal!", "Kick-in", "Corner", "Goal kick", "Caught", "Offside", "Too slow"];
 const GOAL: f32 = 1.0;
 const KICK_IN: f32 = 2.0;
 const CORNER: f32 = 3.0;
 const GOAL_KICK: f32 = 4.0;
 const CAUGHT: f32 = 5.0;
 const OFFSIDE: f32 = 6.0;
+const TOO_SLOW: f32 = 7.0;
 
-/// The other side keeps this far from a restart, for at most this many steps.
+/// The other side keeps this far from a restart. The teams get some steps to take their places, and a
+/// side that has not restarted after many more loses the ball.
 const CLEARANCE: f32 = 9.15;
-const PATIENCE: f32 = 100.0;
+const PAUSE: f32 = 25.0;
+const PATIENCE: f32 = 125.0;
 /// In its area, a goalkeeper catches a ball that passes this near, unless its own side played it.
 const CATCH: f32 = 1.2;
 /// A pass goes at least this far.
@@ -40,6 +43,11 @@ pub struct Referee<L> {
 }
 
 impl<L: Lanes> Referee<L> {
+    #[inline(always)]
+    pub fn lets_kick(&self, side: f32) -> L::Mask {
+        self.restart.equals(0.0) | (self.restart.equals(side) & self.waited.ge(PAUSE))
+    }
+
     #[inline(always)]
     pub fn new() -> Self {
         let zero = L::splat(0.0);
@@ -100,7 +108,8 @@ impl<L: Lanes> Match<L> {
         }
     }
 
-    /// Counts passes, calls offside, and notes who stands offside now. No one does at a restart.
+    /// Counts passes, calls offside, and notes who stands offside now. No one does at a kick-in, a
+    /// corner or a goal kick.
     #[inline(always)]
     pub(super) fn watch_kicks(&mut self) {
         let [mut kicks, mut sides, mut kicker, mut offender] = [L::splat(0.0); 4];
@@ -127,7 +136,10 @@ impl<L: Lanes> Match<L> {
             for opponent in &self.players[other..][..count] {
                 line.add(opponent.at.x() * own);
             }
-            let applies = side.equals(own) & referee.restart.equals(0.0);
+            let is_exempt = !referee.restart.equals(0.0)
+                & referee.call.ge(KICK_IN)
+                & referee.call.le(GOAL_KICK);
+            let applies = side.equals(own) & !is_exempt;
             for player in &mut self.players[team..][..count] {
                 let is_offside =
                     applies & (player.at.x() * own).gt(line.x()) & player.kicks.equals(0.0);
@@ -191,21 +203,41 @@ impl<L: Lanes> Match<L> {
         goal
     }
 
-    /// Keeps the other side away from a restart. One that takes too long becomes a free ball.
+    /// Keeps the other side away from a restart, and out of the area if it is the keeper's. At a
+    /// kick-off both stay in their halves.
     #[inline(always)]
     fn hold_back(&mut self) {
-        let referee = &mut self.referee;
-        credit(&mut referee.possession, L::select(referee.restart.equals(0.0), referee.touch, 0.0));
-        referee.waited = referee.waited + 1.0;
-        referee.restart = L::select(referee.waited.gt(PATIENCE), 0.0, referee.restart);
+        let (referee, ball) = (&mut self.referee, self.ball.at);
+        let is_stopped = !referee.restart.equals(0.0);
+        credit(&mut referee.possession, L::select(is_stopped, 0.0, referee.touch));
+        let is_late = is_stopped & referee.waited.ge(PATIENCE);
+        referee.call = L::select(is_late, TOO_SLOW, referee.call);
+        referee.restart = L::select(is_late, -referee.restart, referee.restart);
+        referee.waited = L::select(is_late, 0.0, referee.waited + 1.0);
+        if !L::any(is_stopped) {
+            return;
+        }
+        let (is_kick_off, is_keepers) = (
+            is_stopped & referee.call.le(GOAL),
+            referee.call.equals(GOAL_KICK) | referee.call.equals(CAUGHT),
+        );
         for player in &mut self.players {
-            let gap = player.at - self.ball.at;
-            let is_near =
-                (referee.restart * player.side).lt(0.0) & gap.square().lt(CLEARANCE * CLEARANCE);
-            if L::any(is_near) {
-                player.at =
-                    Vector::select(is_near, self.ball.at + gap.unit().scaled(CLEARANCE), player.at);
-            }
+            let (is_held, side) = ((referee.restart * player.side).lt(0.0), player.side);
+            let mut at = Vector::select(
+                is_kick_off & (player.at.x() * side).gt(0.0),
+                Vector::new(0.0, player.at.y()),
+                player.at,
+            );
+            let away = ball + (at - ball).unit().scaled(CLEARANCE);
+            let is_off_pitch = (away - away.within([HALF_LENGTH, HALF_WIDTH])).square().gt(0.0);
+            let away = Vector::select(is_off_pitch, ball - ball.unit().scaled(CLEARANCE), away);
+            at = Vector::select(is_held & (at - ball).square().lt(CLEARANCE * CLEARANCE), away, at);
+            let is_inside = (at.x() * side).gt(HALF_LENGTH - AREA[0]) & at.y().abs().lt(AREA[1]);
+            player.at = Vector::select(
+                is_held & is_keepers & is_inside,
+                Vector::new(side * (HALF_LENGTH - AREA[0]), at.y()),
+                at,
+            );
         }
     }
 }
