@@ -76,8 +76,9 @@ impl Model {
         let rival = rival
             .transpose()
             .map_err(|error| Error::setting("task.opponent", error.to_string()))?;
-        let mut simulator = Simulator::against(task, controller, rival)?; if let Some(champion) = champion {
-simulator = simulator.without_normalization();
+        let mut simulator = Simulator::against(task, controller, rival)?;
+        if let Some(champion) = champion {
+            simulator = simulator.without_normalization();
             check_champion(champion, registry, &controller_section, &simulator)?;
         }
         let (copies, is_staged) =
@@ -95,10 +96,7 @@ simulator = simulator.without_normalization();
                 .champion(&Best { genes: vec![0.0; model.simulator.genes()], ..Best::default() }, 0)
                 .to_json()
         };
-        Ok(Self {
-            simulator: model.simulator.with_recipe(recipe),
-            ..model
-        })
+        Ok(Self { simulator: model.simulator.with_recipe(recipe), ..model })
     }
 
     /// The model that a champion was trained in, with some of the task's settings changed.

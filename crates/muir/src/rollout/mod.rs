@@ -138,7 +138,10 @@ impl Simulator {
 
     /// For an outside task, notes what other processes need to play its episodes.
     pub(crate) fn with_recipe(&self, recipe: impl FnOnce() -> String) -> Self {
-        Self { recipe: self.task.outside().map_or_else(String::new, |_| recipe()).into(), ..self.clone() }
+        Self {
+            recipe: self.task.outside().map_or_else(String::new, |_| recipe()).into(),
+            ..self.clone()
+        }
     }
 
     /// The same, with the normalisation that goes with this state of its own.

@@ -39,6 +39,7 @@ const EVOLVED: [[f32; 2]; HABITS] = [
     [0.0, 2.0],
     [0.0, 2.0],
     [0.0, 2.0],
+    [1.0, 3.0],
     [1.2, 0.6],
     [1.2, 0.8],
     [2.0, 2.0],
@@ -174,7 +175,7 @@ impl Controller for Team {
         let (of_network, own) = memory.split_at_mut(self.inner.memory);
         let role = Role::assign(&view, self.dynamic_roles, &mut own[SCRATCH..]);
         let home = role.home(&view, &cast_slice(&habits[..9])[0]);
-        let pass = Pass::choose(&view, &cast_slice(&habits[9..14])[0]);
+        let pass = Pass::choose(&view, &cast_slice(&habits[9..15])[0]);
         let situation = styles::situation(&view, &role, &pass);
         match &self.mind {
             Mind::Scripted(style) => own[0] = style.choose(&situation, self.players),
@@ -188,7 +189,7 @@ impl Controller for Team {
             &role,
             home,
             self.passing.then_some(&pass),
-            &cast_slice(&habits[14..])[0],
+            &cast_slice(&habits[15..])[0],
             is_stuck,
         );
         plan.perform(own[0], action);

@@ -20,8 +20,6 @@ pub const HOLD: f32 = 5.0;
 
 /// A ball that stays within this distance for this many steps is in a deadlock.
 const DEADLOCK: [f32; 2] = [3.0, 15.0];
-/// From further off than this, a shot is a clearance.
-const RANGE: f32 = 35.0;
 /// A dribbled ball that is this near the velocity it should have is left to roll.
 const NEAR_ENOUGH: f32 = 0.35;
 
@@ -46,19 +44,6 @@ fn kick_along<M: Math>(view: &View<M>, strength: M, direction: Vector<M>, speed:
     let left = (-aside).mul_add(aside, 1.0).max(0.0).sqrt();
     let along = ((speed - view.ball_velocity.dot(direction)) / strength).clamp(-left, left);
     direction * along + direction.left() * aside
-}
-
-/// Of three ways up the pitch, the one with the most room that keeps the ball in play.
-#[inline(always)]
-fn clearest<M: Math>(view: &View<M>, forward: Vector<M>) -> Vector<M> {
-    let (mut best, mut most) = (forward, M::splat(f32::MIN));
-    for [along, aside] in [[1.0, 0.0], [0.82, 0.57], [0.82, -0.57]] {
-        let way = forward.scaled(along) + forward.left().scaled(aside);
-        let room = view.room(way, M::splat(30.0), 0.35)
-            - (way.y().mul_add(40.0, view.ball.y()).abs() - HALF_WIDTH).max(0.0);
-        (best, most) = (Vector::select(room.gt(most), way, best), most.max(room));
-    }
-    best
 }
 
 /// Follows the ball in `memory`, and says whether it has gone nowhere for too long.
@@ -116,7 +101,7 @@ impl<M: Math> Plan<M> {
             *dribble = Vector::select(rolls_on, none, kick_along(view, strength, *dribble, touch));
         }
         let pass = match pass {
-            Some(Pass { target, .. }) => {
+            Some(Pass { aim: target, .. }) => {
                 let speed = (*target - view.ball).length().mul_add(1.0 - BALL_DECAY, arrival);
                 kick_along(view, strength, (*target - view.ball).unit(), speed)
             }
@@ -127,12 +112,7 @@ impl<M: Math> Plan<M> {
             HALF_LENGTH,
             M::select(is_keeper_left, inside - HALF_GOAL, -inside + HALF_GOAL),
         );
-        let shot = Vector::select(
-            view.to_goal().square().lt(RANGE * RANGE),
-            (corner - view.ball).unit(),
-            clearest(view, forward),
-        );
-        let shot = kick_along(view, strength, shot, M::splat(3.0));
+        let shot = kick_along(view, strength, (corner - view.ball).unit(), M::splat(3.0));
         let stop = -view.ball_velocity * (M::splat(1.0) / strength);
 
         // Two that kick against each other both clear towards the middle, so their kicks add up.

@@ -62,7 +62,7 @@ pub enum Style {
 }
 
 /// The formation by line, the preferences in passing, and the technique.
-pub const HABITS: usize = 17;
+pub const HABITS: usize = 18;
 
 impl Style {
     #[inline(always)]
@@ -70,11 +70,15 @@ impl Style {
         match self {
             Self::LongBall => [
                 -27.0, 0.35, 14.0, -10.0, 0.5, 24.0, 24.0, 0.4, 16.0, 0.6, 1.5, 0.0, -0.3, -3.0,
-                1.3, 1.4, 1.5,
+                1.6, 1.3, 1.4, 1.5,
             ],
-            _ => [
-                -7.0, 0.6, 12.0, 2.0, 0.7, 26.0, 22.0, 0.8, 18.0, 1.5, 1.3, -0.2, -0.1, -3.0, 1.2,
+            Self::Chasing => [
+                0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.2,
                 1.4, 1.0,
+            ],
+            Self::Passing => [
+                -7.0, 0.6, 12.0, 2.0, 0.7, 26.0, 22.0, 0.8, 18.0, 1.5, 1.3, -0.2, -0.1, -3.0, 1.8,
+                1.2, 1.4, 1.0,
             ],
         }
     }
@@ -97,7 +101,7 @@ impl Style {
         ] = *situation;
         let (must_release, is_pressed) = (keeper.gt(0.0) | restart.gt(0.0), room.lt(1.5));
         let (chases, kick, range) = match self {
-            Self::Chasing => (true.into(), M::select(keeper.gt(0.0), SHOOT, DRIBBLE), 17.0),
+            Self::Chasing => (true.into(), M::select(keeper.gt(0.0), PASS, DRIBBLE), 17.0),
             Self::Passing => {
                 // In its own half it plays forward or clears; it never passes about in front of its goal.
                 let is_deep = goal.ge(FAR);
@@ -109,7 +113,11 @@ impl Style {
                 let clears = keeper.gt(0.0)
                     | (is_deep & must_release)
                     | (opponent.lt(3.0) & (players > 3).into());
-                let alone = M::select(clears, SHOOT, M::select(is_pressed, AVOID, DRIBBLE));
+                let alone = M::select(
+                    clears,
+                    M::select(goal.gt(35.0), PASS, SHOOT),
+                    M::select(is_pressed, AVOID, DRIBBLE),
+                );
                 // Anyone joins in where an opponent has the ball close by.
                 let presses = distance.lt(8.0) & theirs.lt(2.0);
                 (on_ball.gt(0.0) | presses, M::select(passes, PASS, alone), 23.0)
@@ -117,7 +125,7 @@ impl Style {
             Self::LongBall => {
                 let alone = M::select(
                     must_release | (is_pressed & goal.gt(50.0)),
-                    SHOOT,
+                    PASS,
                     M::select(is_pressed, AVOID, DRIBBLE),
                 );
                 (
