@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,25 @@ use crate::stored::{Current, check_version};
 use crate::{files, limits};
 
 /// How often a running search is saved.
-pub const INTERVAL: Duration = Duration::from_secs(10);
+const INTERVAL: Duration = Duration::from_secs(10);
+
+/// Says when the next save is due.
+pub struct Timer(Instant);
+
+impl Timer {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    /// Calls `save` if an interval has passed since it last returned.
+    pub fn when_due(&mut self, save: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.0.elapsed() >= INTERVAL {
+            save()?;
+            *self = Self::start();
+        }
+        Ok(())
+    }
+}
 
 const FORMAT: Current = ("muir-checkpoint", 1);
 

@@ -7,7 +7,6 @@ mod history;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use crate::champion::Champion;
 use crate::error::{Error, Result};
@@ -16,7 +15,7 @@ use crate::files;
 use crate::outcome::Outcome;
 use crate::search::{Progress, Search, StopReason};
 use crate::settings::Toml;
-use checkpoint::Checkpoint;
+use checkpoint::{Checkpoint, Timer};
 use folder::Folder;
 use history::History;
 
@@ -140,13 +139,10 @@ impl Run {
         mut on_progress: impl FnMut(&Progress) + Send,
     ) -> Result<Outcome> {
         let Self { setup, search, folder, history } = &mut self;
-        let (mut saved, setup) = (Instant::now(), &setup.with_cancel(cancel.clone()));
+        let (mut timer, setup) = (Timer::start(), &setup.with_cancel(cancel.clone()));
         let reason = search.run(&setup.model.simulator, |search, row| {
             row.map(|row| history.push(row)).transpose()?;
-            if saved.elapsed() >= checkpoint::INTERVAL {
-                save(setup, search, folder, history)?;
-                saved = Instant::now();
-            }
+            timer.when_due(|| save(setup, search, folder, history))?;
             on_progress(search.progress());
             Ok(())
         });

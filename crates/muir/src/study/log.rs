@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
 use super::plan::Entry;
 use crate::error::{Error, Result};
 use crate::outcome::{Outcome, Summary};
-use crate::run::checkpoint::INTERVAL;
+use crate::run::checkpoint::Timer;
 use crate::stored::{Current, Format};
 use crate::{files, limits};
 
@@ -51,7 +50,7 @@ struct Header {
 pub(super) struct Log {
     path: PathBuf,
     file: File,
-    synced: Instant,
+    timer: Timer,
 }
 
 impl Log {
@@ -106,18 +105,17 @@ impl Log {
         let records = lines.map(record).collect::<Result<_>>()?;
         files::shorten(path, whole as u64)?;
         let file = File::options().append(true).open(path).map_err(Error::writing(path))?;
-        Ok((Self { path: path.into(), file, synced: Instant::now() }, records))
+        Ok((Self { path: path.into(), file, timer: Timer::start() }, records))
     }
 
     pub fn push(&mut self, record: &Record) -> Result<()> {
         line(record)
             .and_then(|line| self.file.write_all(line.as_bytes()))
             .map_err(Error::writing(&self.path))?;
-        if self.synced.elapsed() >= INTERVAL { self.sync() } else { Ok(()) }
+        self.timer.when_due(|| self.file.sync_data().map_err(Error::writing(&self.path)))
     }
 
     pub fn sync(&mut self) -> Result<()> {
-        self.synced = Instant::now();
         self.file.sync_data().map_err(Error::writing(&self.path))
     }
 }

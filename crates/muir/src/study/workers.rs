@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::plan::Entry;
 use super::{CHECKPOINTS, Comparison, Record, Study};
 use crate::error::{Error, Result};
 use crate::outcome::Outcome;
-use crate::run::checkpoint::{Checkpoint, INTERVAL};
+use crate::run::checkpoint::{Checkpoint, Timer};
 use crate::run::folder::Folder;
 use crate::search::{Search, StopReason};
 use crate::threads::with_threads;
@@ -93,14 +93,8 @@ fn run(
             if path.exists() { Checkpoint::read(&path)?.restore(&setup)? } else { setup.search() };
         let save =
             |search: &Search| Checkpoint::new(&setup, search)?.write(&folder.prepare(&name)?);
-        let (evaluator, mut saved) = (&setup.model.simulator, Instant::now());
-        let reason = search.run(evaluator, |search, _| {
-            if saved.elapsed() >= INTERVAL {
-                save(search)?;
-                saved = Instant::now();
-            }
-            Ok(())
-        })?;
+        let (evaluator, mut timer) = (&setup.model.simulator, Timer::start());
+        let reason = search.run(evaluator, |search, _| timer.when_due(|| save(search)))?;
         let outcome = match reason {
             StopReason::Interrupted => Err(Error::Interrupted),
             _ => search

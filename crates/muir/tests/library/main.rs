@@ -3,6 +3,7 @@
 mod ant;
 mod experiment;
 mod extension;
+mod files;
 mod learning;
 mod networks;
 mod optimizers;

@@ -7,7 +7,7 @@ use crate::pitch::{HALF_LENGTH, HALF_WIDTH};
 /// A pass is aimed this far ahead of its receiver.
 const LEAD: f32 = 2.0;
 /// This near the goal, there is no space to pass into.
-const NEAR: f32 = 35.0;
+pub const NEAR: f32 = 35.0;
 /// What an opponent covers while a pass rolls a metre.
 const PACE: f32 = 0.3;
 

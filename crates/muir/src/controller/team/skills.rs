@@ -2,14 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::passing::Pass;
+use super::passing::{NEAR, Pass};
 use super::roles::Role;
 use super::view::View;
 use crate::lanes::{Math, Vector};
 use crate::pitch::*;
 
 /// The actions. Without the ball, the three that kick it approach it. With it, approach dribbles,
-/// avoid dribbles round the nearest opponent, and hold stops the ball.
+/// avoid dribbles round the nearest opponent, and hold stops the ball. Far from goal, shoot passes.
 pub const ACTIONS: [&str; 6] = ["approach", "avoid", "dribble", "pass", "shoot", "hold position"];
 pub const APPROACH: f32 = 0.0;
 pub const AVOID: f32 = 1.0;
@@ -100,6 +100,7 @@ impl<M: Math> Plan<M> {
                 (*dribble * touch - view.ball_velocity).square().lt(NEAR_ENOUGH * NEAR_ENOUGH);
             *dribble = Vector::select(rolls_on, none, kick_along(view, strength, *dribble, touch));
         }
+        let is_too_far = view.to_goal().square().gt(NEAR * NEAR) & pass.is_some().into();
         let pass = match pass {
             Some(Pass { aim: target, .. }) => {
                 let speed = (*target - view.ball).length().mul_add(1.0 - BALL_DECAY, arrival);
@@ -113,6 +114,7 @@ impl<M: Math> Plan<M> {
             M::select(is_keeper_left, inside - HALF_GOAL, -inside + HALF_GOAL),
         );
         let shot = kick_along(view, strength, (corner - view.ball).unit(), M::splat(3.0));
+        let shot = Vector::select(is_too_far, pass, shot);
         let stop = -view.ball_velocity * (M::splat(1.0) / strength);
 
         // Two that kick against each other both clear towards the middle, so their kicks add up.

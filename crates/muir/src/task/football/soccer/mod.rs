@@ -106,7 +106,7 @@ impl Task for Soccer {
             metrics: metrics.map(Into::into).into(),
             defaults: toml::toml! {
                 controller = { kind = "layered" }
-                optimizer = { kind = "openai-es", population = 128, step_size = 0.3, learning_rate = 0.1 }
+                optimizer = { kind = "snes", population = 128, step_size = 0.7 }
                 episodes = { training = 2, validation = 128, test = 500 }
                 stop = { evaluations = 25_600, target = inf }
             },
