@@ -107,7 +107,8 @@ fn a_damaged_or_later_champion_is_refused() {
         desk.refuses("eval bad.json", cause);
     }
     desk.refuses("eval run --episodes 0", "from 1 to");
-    desk.refuses("eval run --set controller.hidden=2", "only the keys of `task`");
+    desk.refuses("eval run --set controller.hidden=2", "its genes fit nothing else");
+    desk.refuses("eval run --set optimizer.population=2", "only the keys of `task`");
 }
 
 #[test]

@@ -183,3 +183,19 @@ fn a_swept_kind_keeps_the_studys_settings_and_a_swept_key_cannot_be_fixed() {
     desk.run("compare s.toml --out out --overwrite");
     assert_eq!(desk.read("out/charts/mine.svg"), "edited");
 }
+
+#[test]
+fn the_researchers_tutorial_runs_as_written() {
+    let desk = Desk::new();
+    for command in include_str!("../../../../docs/research.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("muir "))
+    {
+        match command.split_once(" > ") {
+            Some((command, file)) => desk.write(file, desk.run(command)),
+            None => drop(desk.run(command)),
+        }
+    }
+    assert_eq!(desk.read("runs/study/runs.csv").lines().count(), 81);
+    assert!(desk.read("runs/study/charts/curves.svg").contains("ant-fcea"));
+}
