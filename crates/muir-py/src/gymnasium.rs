@@ -17,6 +17,7 @@ use crate::spaces::{Spaces, with_numbers};
 
 /// The step limit of an environment that states none.
 const STEP_CAP: u32 = 1000;
+const COPIES: usize = 16;
 /// Errands for each worker in a round.
 const ERRANDS: usize = 4;
 /// Past this many observations and actions, CMA-ES's full covariance costs more than it gains.
@@ -38,6 +39,9 @@ muir::settings! {
         threshold: Option<f64> = None, in -1e30..=1e30;
         /// Whether observations are normalised by their running mean and spread.
         normalize: bool = true;
+        /// Copies that one process steps in turn, which saves about a microsecond a step. They must
+        /// share no state. Unset: 16 of Gymnasium's own environments, and 1 of any other.
+        copies: Option<usize> = None, in 1..=1024;
         /// The environment's spaces. Muir fills them in.
         spaces: Option<String> = None;
     }
@@ -78,6 +82,7 @@ pub struct Gymnasium {
     spec: Spec,
     /// The size of a vector environment, or else 0.
     vector: usize,
+    copies: usize,
     workers: usize,
 }
 
@@ -96,6 +101,13 @@ impl Gymnasium {
             usize,
             usize,
         ) = facts.map_err(carry)?;
+        let is_shareable = || source.call_method0(py, "has_independent_copies")?.is_truthy(py);
+        let copies = match settings.copies {
+            Some(copies) => copies,
+            // Workers need small errands more than they need that.
+            None if workers == 0 && is_shareable().map_err(carry)? => COPIES,
+            None => 1,
+        };
         let spaces = Spaces::parse(settings.spaces.insert(text))?;
         settings.threshold =
             settings.threshold.or(threshold.filter(|threshold| threshold.is_finite()));
@@ -111,54 +123,75 @@ impl Gymnasium {
                 *settings.steps.get_or_insert(steps.unwrap_or(STEP_CAP)),
             )
         };
-        Ok(Self { source, spaces, spec, vector, workers })
+        Ok(Self { source, spaces, spec, vector, copies, workers })
     }
 
-    /// One episode at a time, since copies of an environment may share a simulator or a robot.
+    /// Steps each copy whose episode goes on.
     fn play_plain(
         &self,
-        environment: &Bound<PyAny>,
-        seed: u32,
+        copies: &[Bound<PyAny>],
+        seeds: &[u32],
         agents: &mut dyn Agents,
     ) -> Result<()> {
-        let (py, mut sensed) =
-            (environment.py(), vec![0.0; self.spec.interface.observations.len()]);
-        let (width, Spaces { observation: observations, action: actions }) =
-            (sensed.len(), &self.spaces);
-        let mut reset = || {
-            let returned = environment.call_method(
-                intern!(py, "reset"),
-                (),
-                Some(&[(intern!(py, "seed"), seed)].into_py_dict(py)?),
-            )?;
-            let (observation, _): (Bound<PyAny>, Bound<PyAny>) = returned
-                .extract()
-                .map_err(|_| PyValueError::new_err("reset must return (observation, info)"))?;
-            observations.flatten(&observation, 1, &mut sensed, width)?;
-            environment.getattr(intern!(py, "step"))
-        };
-        let stepper = reset().map_err(carry)?;
-        loop {
-            let action = agents.act(&sensed)?;
-            let mut step = || {
-                let (action, _) = actions.unflatten(py, action, None, action.len())?;
-                let [observation, reward, terminated, truncated] =
-                    parts(stepper.call1((action,))?)?;
-                observations.flatten(&observation, 1, &mut sensed, width)?;
-                let reward = reward.extract().or_else(|_| reward.call_method0("item")?.extract());
-                let reward = reward
-                    .map_err(|_| PyValueError::new_err("a step's reward must be one number"))?;
-                Ok(Transition {
-                    reward,
-                    terminated: terminated.is_truthy()?,
-                    truncated: truncated.is_truthy()?,
-                })
+        let (sensed, acted) =
+            (self.spec.interface.observations.len(), self.spec.interface.actions.len());
+        let (mut observations, mut live) =
+            (vec![0.0; seeds.len() * sensed], vec![true; seeds.len()]);
+        let (mut transitions, mut steppers) =
+            (vec![Transition::default(); seeds.len()], Vec::new());
+        for (index, (environment, seed)) in copies.iter().zip(seeds).enumerate() {
+            let mut reset = || {
+                let returned = environment.call_method(
+                    "reset",
+                    (),
+                    Some(&[("seed", seed)].into_py_dict(environment.py())?),
+                )?;
+                let (observation, _): (Bound<PyAny>, Bound<PyAny>) = returned
+                    .extract()
+                    .map_err(|_| PyValueError::new_err("reset must return (observation, info)"))?;
+                self.spaces.observation.flatten(
+                    &observation,
+                    1,
+                    &mut observations[index * sensed..][..sensed],
+                    sensed,
+                )?;
+                environment.getattr("step")
             };
-            let transition = step().map_err(carry)?;
-            if !agents.feel(&[transition])[0] {
-                return Ok(());
-            }
+            steppers.push(reset().map_err(carry)?);
         }
+        while live.contains(&true) {
+            let actions = agents.act(&observations)?;
+            for (index, stepper) in steppers.iter().enumerate().filter(|(index, _)| live[*index]) {
+                let mut step = || {
+                    let (action, _) = self.spaces.action.unflatten(
+                        stepper.py(),
+                        &actions[index * acted..],
+                        None,
+                        acted,
+                    )?;
+                    let [observation, reward, terminated, truncated] =
+                        parts(stepper.call1((action,))?)?;
+                    self.spaces.observation.flatten(
+                        &observation,
+                        1,
+                        &mut observations[index * sensed..][..sensed],
+                        sensed,
+                    )?;
+                    let reward =
+                        reward.extract().or_else(|_| reward.call_method0("item")?.extract());
+                    let reward = reward
+                        .map_err(|_| PyValueError::new_err("a step's reward must be one number"))?;
+                    Ok(Transition {
+                        reward,
+                        terminated: terminated.is_truthy()?,
+                        truncated: truncated.is_truthy()?,
+                    })
+                };
+                transitions[index] = step().map_err(carry)?;
+            }
+            live.copy_from_slice(agents.feel(&transitions));
+        }
+        Ok(())
     }
 
     /// Only the first episode of each part counts, so nothing that comes after an auto-reset does.
@@ -224,7 +257,7 @@ impl Environments for Gymnasium {
     }
 
     fn width(&self) -> usize {
-        self.vector.max(1)
+        if self.vector > 0 { self.vector } else { self.copies }
     }
 
     fn errands(&self) -> usize {
@@ -234,16 +267,17 @@ impl Environments for Gymnasium {
     fn play(&self, seeds: &[u32], agents: &mut dyn Agents) -> Result<()> {
         Python::attach(|py| {
             let source = self.source.bind(py);
-            let environment = source.call_method0(intern!(py, "take")).map_err(carry)?;
+            let count = if self.vector > 0 { 1 } else { seeds.len() };
+            let copies: Vec<Bound<PyAny>> = source
+                .call_method1(intern!(py, "take"), (count,))
+                .and_then(|taken| taken.extract())
+                .map_err(carry)?;
             let played = match self.vector {
-                0 => self.play_plain(&environment, seeds[0], agents),
-                _ => self.play_vector(&environment, seeds, agents),
+                0 => self.play_plain(&copies, seeds, agents),
+                _ => self.play_vector(&copies[0], seeds, agents),
             };
             played.and(
-                source
-                    .call_method1(intern!(py, "give_back"), (environment,))
-                    .map(drop)
-                    .map_err(carry),
+                source.call_method1(intern!(py, "give_back"), (copies,)).map(drop).map_err(carry),
             )
         })
     }

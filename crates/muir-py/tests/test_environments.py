@@ -175,7 +175,7 @@ def test_an_exception_arrives_with_its_traceback_and_the_run_resumes(workers):
 
         def reset(self, **options):
             self.resets += 1
-            if self.resets > 100:
+            if self.resets > 12:
                 raise KeyError("the cable came loose")
             return super().reset(**options)
 

@@ -143,15 +143,28 @@ class Source:
         """The spaces, the step limit, the reward threshold, a vector's size, and the workers."""
         return self._facts
 
-    def take(self) -> Any:
+    def has_independent_copies(self) -> bool:
+        """A user's own copies may share a simulator or a robot. Gymnasium's are known not to."""
+        first = self._made[0]
+        home = type(getattr(first, "unwrapped", None)).__module__
+        if len(self._made) == 1 and not self._facts[3] and home.startswith("gymnasium.envs."):
+            second = self._make()
+            if second.unwrapped is not first.unwrapped:
+                self._idle.append(self._adopt(second))
+        return len(self._made) > 1 and home.startswith("gymnasium.envs.")
+
+    def take(self, count: int) -> list[Any]:
+        return [self._take_one() for _ in range(count)]
+
+    def _take_one(self) -> Any:
         try:
             return self._idle.pop()
         except IndexError:
             pass
         return self._adopt(self._make())
 
-    def give_back(self, env: Any) -> None:
-        self._idle.append(env)
+    def give_back(self, copies: list[Any]) -> None:
+        self._idle.extend(copies)
 
     def hand_out(self, errands: list[bytes]) -> "Round":
         return self._host.hand_out(errands)

@@ -262,15 +262,17 @@ impl<L: Lanes> World<L> {
                 *length = L::select(crosses & hit.ge(0.0), length.min(hit), *length);
             }
         }
-        if let Some(grid) = grid {
-            for (length, ray) in lengths.iter_mut().zip(rays) {
-                let [x, y] = body.turn_out(ray.origin);
-                *length = grid.cast(
-                    [body.origin[0] + x, body.origin[1] + y],
-                    body.turn_out(ray.direction),
-                    *length,
-                );
-            }
+        let Some(grid) = grid else { return };
+        let is_near = grid.margin(body.origin).lt(reach);
+        if !L::any(is_near) {
+            return;
+        }
+        for (length, ray) in lengths.iter_mut().zip(rays) {
+            let [x, y] = body.turn_out(ray.origin);
+            let (origin, range) =
+                ([body.origin[0] + x, body.origin[1] + y], L::select(is_near, *length, 0.0));
+            *length =
+                L::select(is_near, grid.cast(origin, body.turn_out(ray.direction), range), *length);
         }
     }
 }

@@ -120,6 +120,16 @@ impl Grid {
         L::from_index(L::splat(0.0).max(coordinate).min(self.size[axis] as f32 - 1.0).to_index())
     }
 
+    /// A distance that is clear all around a point.
+    #[inline(always)]
+    pub fn margin<L: Lanes>(&self, point: [L; 2]) -> L {
+        let [x, y] = self.to_cells(point);
+        L::gather(
+            &self.margins,
+            self.floor(y, 1).mul_add(self.size[0] as f32, self.floor(x, 0)).to_index(),
+        ) * self.resolution
+    }
+
     /// The distance to the nearest blocked cell. Past `enough` it may be too small, down to that.
     #[inline(always)]
     pub fn clearance<L: Lanes>(&self, point: [L; 2], enough: f32) -> L {
@@ -180,7 +190,9 @@ impl Grid {
             let column = self.floor(dx.mul_add(length, nudged_x), 0);
             let row = self.floor(dy.mul_add(length, nudged_y), 1);
             let cell = row.mul_add(self.size[0] as f32, column).to_index();
-            let jump = L::gather(&self.jumps, cell.wrapping_add(table)).to_bits();
+            // A ray that is done reads the first entry, which is in the cache.
+            let entry = L::select(length.lt(limit), L::from_bits(cell.wrapping_add(table)), 0.0);
+            let jump = L::gather(&self.jumps, entry.to_bits()).to_bits();
             let square = L::from_index(jump & LONGEST.into());
             let (wide, tall) = (
                 L::from_index(jump.shift_right(10) & LONGEST.into()),
