@@ -164,7 +164,7 @@ impl Out {
 
 #[derive(Args)]
 pub struct Common {
-    /// Change a setting, such as optimizer.population=100; repeatable
+    /// Change a setting, such as stop.evaluations=1e6, or task.steps=500 for eval; repeatable
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = assignment)]
     pub overrides: Vec<(String, Toml)>,
     /// Worker threads; the result does not depend on them [default: one per core]

@@ -46,6 +46,7 @@ pub mod study;
 pub mod task;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
 pub mod text;
 mod threads;
 pub mod wiring;

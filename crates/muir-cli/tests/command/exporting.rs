@@ -226,7 +226,7 @@ fn the_tutorial_leads_to_a_sketch_that_drives_and_builds_for_an_uno() {
     let commands: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("muir ")).collect();
     assert!(commands.len() >= 6);
     for command in commands {
-        let command = command.split(" #").next().unwrap().trim();
+        let command = &*command.split(" #").next().unwrap().trim().replace('"', "");
         match command.split_once(" > ") {
             Some((command, file)) => {
                 desk.write(file, desk.run(command).replace("no_echo = 2", "no_echo = 0"))

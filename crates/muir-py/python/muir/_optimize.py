@@ -208,6 +208,7 @@ def minimize(
         evaluations: The most calls of `fun`; 10,000 for each dimension by default.
         target: Stop at a value this low.
         restarts: Times to begin afresh after converging, which helps with many minima.
+        seed: The source of all its randomness.
         noisy: Whether `fun` varies at one point. The result is then the search's centre.
         vectorized: Whether `fun` takes all candidates at once, one in each row.
         executor: A `concurrent.futures` executor or a Dask client, for a slow `fun`.

@@ -85,7 +85,7 @@ def resume_study(
     """Finish a study, or give it more seeds.
 
     A study stores no code, so pass your own `optimizers` again, and as `env` the function that
-    made its environment, or a dict of several by their names.
+    made its environment, or a dict of several by their names. The rest is as for `compare`.
     """
     path = folder.folder if isinstance(folder, Comparison) else folder
     with Host(workers) as host, meter(progress) as show:
